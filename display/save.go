@@ -2,12 +2,13 @@ package display
 
 import (
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/structpred/structpred/display/internal/canvas"
 	"github.com/structpred/structpred/display/internal/figure"
+	"github.com/structpred/structpred/lib/atomicfile"
 )
 
 // Save writes the picture or table of v to a file, as PNG, SVG or PDF according
@@ -24,7 +25,10 @@ func Save(path string, v any) error {
 	if err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, err)
 	}
-	return os.WriteFile(path, data, 0o666)
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
 }
 
 func encode(block figure.Block, extension string) (data []byte, err error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/structpred/structpred/interp/internal/worker"
+	"github.com/structpred/structpred/lib/atomicfile"
 )
 
 const maxLoadDepth = 32
@@ -171,7 +173,11 @@ func (s *Session) export(ctx context.Context, p piece) (Result, *Error) {
 	if failure != nil {
 		return Result{}, failure
 	}
-	if err := os.WriteFile(path, []byte(exportHeader+reply.Text), 0o666); err != nil {
+	err := atomicfile.Write(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, exportHeader+reply.Text)
+		return err
+	})
+	if err != nil {
 		return Result{}, failf("%%export: %v", err)
 	}
 	s.printf("Wrote %s.\n", path)

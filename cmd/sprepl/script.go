@@ -5,14 +5,14 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/google/renameio/v2/maybe"
 
 	"github.com/structpred/structpred/cmd/sprepl/internal/ipynb"
 	"github.com/structpred/structpred/display"
 	"github.com/structpred/structpred/interp"
+	"github.com/structpred/structpred/lib/atomicfile"
 )
 
 func (c *console) runFile(args []string) error {
@@ -142,11 +142,13 @@ func (c *console) runNotebook(args []string) error {
 }
 
 func writeNotebook(path string, nb *ipynb.Notebook) error {
-	text, err := nb.Marshal()
-	if err != nil {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		text, err := nb.Marshal()
+		if err == nil {
+			_, err = w.Write(text)
+		}
 		return err
-	}
-	return maybe.WriteFile(path, text, 0o666)
+	})
 }
 
 // recording sends output to a notebook, but for progress, which is for whoever waits.

@@ -11,8 +11,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strconv"
+
+	"github.com/structpred/structpred/lib/atomicfile"
 )
 
 const (
@@ -26,35 +27,10 @@ var ErrDamaged = errors.New("the file is damaged")
 // Write stores content at path. Whatever was there stays until the new file is
 // whole and on disk.
 func Write(path string, content any) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return fmt.Errorf("cannot write %s: it is a folder", path)
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err == nil {
-		defer os.Remove(f.Name())
-		err = errors.Join(encode(f, content), f.Close())
-	}
-	if err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
-	}
-	return nil
+	return atomicfile.Write(path, func(w io.Writer) error { return encode(w, content) })
 }
 
-// withoutPath drops the temporary file's name, which would only puzzle.
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*os.PathError](err); ok {
-		return e.Err
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return e.Err
-	}
-	return err
-}
-
-func encode(f *os.File, content any) error {
+func encode(f io.Writer, content any) error {
 	sum := sha256.New()
 	w := io.MultiWriter(f, sum)
 	if _, err := fmt.Fprintf(w, "%s%d\n", magic, version); err != nil {
@@ -63,10 +39,8 @@ func encode(f *os.File, content any) error {
 	if err := gob.NewEncoder(w).Encode(content); err != nil {
 		return err
 	}
-	if _, err := f.Write(sum.Sum(nil)); err != nil {
-		return err
-	}
-	return errors.Join(f.Chmod(0o644), f.Sync())
+	_, err := f.Write(sum.Sum(nil))
+	return err
 }
 
 // Read decodes the file at path into content, once its checksum holds.
@@ -77,7 +51,7 @@ func Read(path string, content any) error {
 	}
 	defer f.Close()
 	if err := decode(bufio.NewReader(f), content); err != nil {
-		return fmt.Errorf("%s: %w", path, withoutPath(err))
+		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
 	return nil
 }

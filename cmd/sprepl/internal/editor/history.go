@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
+	"github.com/structpred/structpred/lib/atomicfile"
 )
 
 // keptEntries is how many cells a history keeps. Its file may grow to twice that.
@@ -55,7 +55,10 @@ func OpenHistory(path string) (*History, error) {
 	}
 	if extra := len(lines) - keptEntries; extra > keptEntries {
 		h.cells = h.cells[extra:]
-		return h, maybe.WriteFile(path, bytes.Join(lines[extra:], nil), 0o600)
+		return h, atomicfile.Write(path, func(w io.Writer) error {
+			_, err := w.Write(bytes.Join(lines[extra:], nil))
+			return err
+		})
 	}
 	return h, nil
 }
