@@ -51,7 +51,10 @@ func Read(path string, content any) error {
 	}
 	defer f.Close()
 	if err := decode(bufio.NewReader(f), content); err != nil {
-		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+		if e, ok := errors.AsType[*os.PathError](err); ok {
+			err = e.Err // or the path would be there twice
+		}
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
