@@ -1,6 +1,6 @@
-// Package minimize holds the optimisers behind the decoders of continuous
-// outputs: global ones on an interval, and local ones in several dimensions.
-// All of them call their objective on the caller's goroutine.
+// Package minimize holds the optimisers behind smooth fits and the decoders of
+// continuous outputs: global ones on an interval, and local ones in several
+// dimensions. All of them call their objective on the caller's goroutine.
 package minimize
 
 import (

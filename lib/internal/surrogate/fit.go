@@ -1,16 +1,16 @@
 package surrogate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
 
 	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/minimize"
 )
 
 // A Risk is a convex function that is not negative. It sets grad to its gradient.
@@ -27,87 +27,48 @@ type Settings struct {
 // Minimize minimises risk(w) + λ‖w‖² by L-BFGS, from w = 0. Strong convexity puts
 // the minimum within ‖gradient‖²/4λ of any value, which tells it when to stop.
 func Minimize(ctx context.Context, risk Risk, size int, set Settings) (w []float64, converged bool, err error) {
-	s := &search{Settings: set, grad: make([]float64, size), upper: math.Inf(1)}
-	problem := optimize.Problem{
-		Func:   func(w []float64) float64 { s.evaluate(ctx, risk, w); return s.value },
-		Grad:   func(grad, w []float64) { s.evaluate(ctx, risk, w); copy(grad, s.grad) },
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, s.err },
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var failure error
+	fail := func(err error) float64 {
+		failure = err
+		stop()
+		return math.NaN()
 	}
-	// A line search that fails leaves the best point so far, and the bounds say how good it is.
-	_, _ = optimize.Minimize(problem, make([]float64, size),
-		&optimize.Settings{Converger: s}, &optimize.LBFGS{GradStopThreshold: math.NaN()})
-	if s.panicked != nil {
-		panic(s.panicked)
-	}
-	if s.err != nil {
-		return nil, false, s.err
-	}
-	if s.evaluations > 0 && s.iterations < set.MaxIterations {
-		s.Converged(nil)
-	}
-	return s.best, s.closed(), nil
-}
-
-// search keeps the last evaluation, since optimize asks for a value and its
-// gradient separately, and the best bounds.
-type search struct {
-	Settings
-	at, grad, best      []float64
-	value, upper, lower float64
-	iterations          int
-	evaluations         int // in this iteration
-	err                 error
-	panicked            any
-}
-
-func (s *search) evaluate(ctx context.Context, risk Risk, w []float64) {
-	if s.err != nil || slices.Equal(w, s.at) {
-		return
-	}
-	// optimize calls from a goroutine of its own, where a panic would end the program.
-	defer func() {
-		if s.panicked = recover(); s.panicked != nil {
-			s.err = errors.New("panic")
+	upper, lower, evaluations := math.Inf(1), 0.0, 0
+	objective := func(w, grad []float64) float64 {
+		evaluations++
+		value, err := risk(ctx, grad, w)
+		if err != nil {
+			return fail(err)
 		}
-	}()
-	s.at = append(s.at[:0], w...)
-	s.evaluations++
-	if s.value, s.err = risk(ctx, s.grad, w); s.err == nil {
-		s.err = ctx.Err()
+		value += set.Lambda * floats.Dot(w, w)
+		floats.AddScaled(grad, 2*set.Lambda, w)
+		squares := floats.Dot(grad, grad)
+		// After the start, an overflow only tells the line search to take a shorter step.
+		if math.IsNaN(value) || math.IsInf(upper, 1) && !(value+squares < math.Inf(1)) {
+			return fail(errors.New("the objective is not finite: the features may be too large"))
+		}
+		if bound := value - squares/(4*set.Lambda); bound > lower {
+			lower = bound
+		}
+		return value
 	}
-	s.value += s.Lambda * floats.Dot(w, w)
-	floats.AddScaled(s.grad, 2*s.Lambda, w)
-	squares := floats.Dot(s.grad, s.grad)
-	// After the start, an overflow only tells the line search to take a shorter step.
-	if s.err == nil && (math.IsNaN(s.value) || s.best == nil && !(s.value+squares < math.Inf(1))) {
-		s.err = errors.New("the objective is not finite: the features may be too large")
+	d := minimize.NewDescent(objective, make([]float64, size), minimize.Steps{First: 1, Longest: math.Inf(1), Remembered: 15})
+	upper = d.Value
+	for iteration := 1; ; iteration++ {
+		stuck, _ := d.Step(ctx, 1e-16*upper)
+		if ctx.Err() != nil {
+			return nil, false, cmp.Or(failure, ctx.Err())
+		}
+		if upper = d.Value; set.Report != nil {
+			set.Report(upper, lower, evaluations)
+		}
+		evaluations = 0
+		if converged = upper-lower <= set.Tolerance*upper; converged || stuck || iteration >= set.MaxIterations {
+			return d.X, converged, nil
+		}
 	}
-	if s.value < s.upper {
-		s.upper, s.best = s.value, append(s.best[:0], w...)
-	}
-	if bound := s.value - squares/(4*s.Lambda); bound > s.lower {
-		s.lower = bound
-	}
-}
-
-func (s *search) closed() bool { return s.upper-s.lower <= s.Tolerance*s.upper }
-
-// Init implements optimize.Converger.
-func (s *search) Init(int) {}
-
-// Converged implements optimize.Converger.
-func (s *search) Converged(*optimize.Location) optimize.Status {
-	if s.Report != nil && s.err == nil {
-		s.Report(s.upper, s.lower, s.evaluations)
-	}
-	s.iterations, s.evaluations = s.iterations+1, 0
-	switch {
-	case s.closed():
-		return optimize.Success
-	case s.iterations >= s.MaxIterations:
-		return optimize.IterationLimit
-	}
-	return optimize.NotTerminated
 }
 
 // Linear returns the risk of scores that are linear in the features. Its w has a
