@@ -8,6 +8,8 @@ import (
 	"os/signal"
 	"sync"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
 	"github.com/structpred/structpred/display"
 )
 
@@ -27,6 +29,9 @@ func Serve() {
 		fatal(fmt.Errorf("$%s is set, but not by a front end", setupVariable))
 	}
 	os.Unsetenv(setupVariable)
+	// The collector lets the heap grow to twice what is live, which a cgroup would punish
+	// by death. This tells it of the limit; where none can be read, there is nothing to do.
+	_, _ = memlimit.Set()
 	newServer(s).serve()
 }
 

@@ -4,37 +4,36 @@ package memory
 
 import (
 	"fmt"
-	"os"
 	"runtime/debug"
-	"strconv"
-	"strings"
 	"sync"
 
-	system "github.com/pbnjay/memory"
+	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
 // share is the part of the memory that one computation may ask for.
 const share = 0.8
 
-// machine is the physical memory, or the container's limit if that is lower.
+// machine is the physical memory, or the limit of this process's cgroup or of
+// one above it, as a container, JupyterHub or Slurm sets, if that is lower.
 var machine = sync.OnceValue(func() float64 {
-	total := float64(system.TotalMemory())
-	if total == 0 { // the system does not say
-		total = 16e9
+	total := 16e9 // if the system does not say
+	if physical, err := memlimit.FromSystem(); err == nil {
+		total = float64(physical)
 	}
-	for _, path := range []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"} {
-		text, _ := os.ReadFile(path) // absent outside Linux containers
-		if limit, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64); err == nil {
-			total = min(total, limit)
-		}
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, float64(limit))
 	}
 	return total
 })
 
 // Check returns an error, which starts with what, unless so many float64 values
-// fit in memory. GOMEMLIMIT lowers the limit.
+// fit in memory. GOMEMLIMIT lowers the limit, unless it leaves room for the whole
+// share, as the one that a session's worker sets for itself does.
 func Check(what string, values float64) error {
-	limit := share * min(machine(), float64(debug.SetMemoryLimit(-1)))
+	limit := share * machine()
+	if soft := float64(debug.SetMemoryLimit(-1)); soft < limit {
+		limit = share * soft
+	}
 	if 8*values > limit {
 		return fmt.Errorf("%s needs %s of memory, and the limit here is %s", what, text(8*values), text(limit))
 	}
