@@ -33,13 +33,13 @@ func (s *Session) History() []Entry {
 type journal struct {
 	dir      string           // where the first request ran
 	requests []worker.Request // for %replay
-	live     []string         // the Go that the present worker has run, for %export
+	live     []worker.Source  // the Go that the present worker has run, for %export
 }
 
 func (j *journal) record(r worker.Request) {
 	j.requests = append(j.requests, r)
 	if r.Op == worker.Run {
-		j.live = append(j.live, r.Text)
+		j.live = append(j.live, worker.Source{Text: r.Text, Steps: r.Steps})
 	}
 }
 
@@ -67,7 +67,7 @@ func (s *Session) replay(ctx context.Context) *Error {
 	failures := 0
 	for i, request := range old.requests {
 		request.Quiet = true
-		_, err := s.call(ctx, request)
+		reply, err := s.call(ctx, request)
 		switch {
 		case err == nil:
 			s.journal.record(request)
@@ -79,7 +79,10 @@ func (s *Session) replay(ctx context.Context) *Error {
 			err.Report = request.Name + ", which later replays will leave out: " + s.crashed(err.Message).Report
 			return err
 		default:
-			failures++
+			if failures++; reply.Defined {
+				request.Steps = reply.Steps
+				s.journal.record(request)
+			}
 			s.out.stderr([]byte(err.Report + "\n"))
 		}
 	}

@@ -84,7 +84,8 @@ func (s *Session) help(ctx context.Context, p piece) (Result, *Error) {
 	}
 	text, err := s.describe(ctx, p.text)
 	if err == nil && text == "" {
-		err = failf("%s:%d: nothing is called %s", p.cell, p.line+1, p.text)
+		reply, _ := s.call(ctx, worker.Request{Op: worker.Describe, Text: p.text})
+		err = failf("%s:%d: nothing is called %s", p.cell, p.line+1, strings.TrimSuffix(p.text+"; "+reply.Hint, "; "))
 	}
 	return Result{Help: text}, err
 }

@@ -92,13 +92,15 @@ func TestExportPrintsWhatTheSessionDid(t *testing.T) {
 		want += u.run(cell)
 	}
 	u.expectFailure("n = nope", CompileError)
+	u.expectFailure("m := n + 1\npanic(m)\nfmt.Println(m)", Panic)
+	want += u.run("fmt.Println(m)")
 	u.expectFailure("%export mine.go", Failed, "not an earlier export")
 	u.run("%export main.go\n%export main.go")
 	if testing.Short() {
 		return
 	}
 	got, err := exec.Command("go", "run", filepath.Join(dir, "main.go")).CombinedOutput()
-	if err != nil || string(got) != want || want != "42\n" {
+	if err != nil || string(got) != want || want != "42\n22\n" {
 		t.Errorf("the program printed %q, %v; the session %q", got, err, want)
 	}
 }

@@ -148,7 +148,7 @@ func (s *Session) runGo(ctx context.Context, op worker.Op, p piece) (Result, *Er
 	request := worker.Request{Op: op, Name: p.cell, Text: p.positioned(), Quiet: !p.last}
 	reply, err := s.call(ctx, request)
 	if reply.Defined {
-		request.Op = worker.Run
+		request.Op, request.Steps = worker.Run, reply.Steps
 		s.journal.record(request)
 	}
 	return Result{Values: reply.Results}, err

@@ -17,7 +17,7 @@ import (
 // The statements become the body of main. A variable stays there unless a
 // function needs it, a name that has had several meanings gets a suffix for the
 // earlier ones, and a function that was edited keeps all its versions.
-func Export(cells []string) ([]byte, error) {
+func Export(cells []Source) ([]byte, error) {
 	s := NewSession()
 	x := &exporter{
 		Session: s,
@@ -35,11 +35,13 @@ func Export(cells []string) ([]byte, error) {
 		}
 	}()
 	for i, src := range cells {
-		cell, err := s.check(s.addSource(fmt.Sprint("cell", i+1), src), func(u *unit) { x.units = append(x.units, u) })
+		units := map[*Cell]*unit{}
+		cell, err := s.check(s.addSource(fmt.Sprint("cell", i+1), src.Text), func(u *unit) { units[u.cell] = u })
 		if err != nil {
 			return nil, err
 		}
-		for ; cell != nil; cell = cell.Next {
+		for cell.cut(src.Steps); cell != nil; cell = cell.Next {
+			x.units = append(x.units, units[cell])
 			s.commit(cell)
 			maps.Copy(x.first, cell.Replaces)
 		}
@@ -75,7 +77,7 @@ func (x *exporter) hoist() {
 	var groups [][]types.Object // declared together
 	for _, u := range x.units {
 		for _, decl := range u.decls {
-			for _, obj := range u.freeNames(decl) {
+			for _, obj := range u.cell.freeNames(decl) {
 				x.hoisted[x.root(obj)] = true
 			}
 		}

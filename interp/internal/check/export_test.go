@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -26,7 +27,7 @@ func TestExport(t *testing.T) {
 					want.WriteString(output)
 				}
 			}
-			program, err := Export(strings.Split(string(session), "----\n"))
+			program, err := Export(sources(strings.Split(string(session), "----\n")...))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -41,8 +42,19 @@ func TestExport(t *testing.T) {
 	}
 }
 
+// sources takes a cell that ends in "// stops after N" to have failed after N steps.
+func sources(cells ...string) []Source {
+	all := make([]Source, len(cells))
+	for i, text := range cells {
+		_, steps, _ := strings.Cut(text, "// stops after ")
+		all[i].Text = text
+		all[i].Steps, _ = strconv.Atoi(strings.TrimSpace(steps))
+	}
+	return all
+}
+
 func TestExportReadsLikeTheSession(t *testing.T) {
-	got, err := Export([]string{"// n is the size.\nn := strconv.Atoi(\"1\")", "// twice doubles.\nfunc twice(x int) int { return 2 * x }", "n := 2\ntwice(n)"})
+	got, err := Export(sources("// n is the size.\nn := strconv.Atoi(\"1\")", "// twice doubles.\nfunc twice(x int) int { return 2 * x }", "n := 2\ntwice(n)"))
 	want := `
 // twice doubles.
 func twice(x int) int { return 2 * x }

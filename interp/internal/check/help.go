@@ -63,6 +63,19 @@ func (s *Session) Describe(expr string) (Help, bool) {
 	return Help{}, false
 }
 
+// Suggest says what may have been meant by a name or selector that [Session.Describe]
+// does not find, or returns "".
+func (s *Session) Suggest(expr string) (hint string) {
+	s.probe(expr, "", len(expr), func(u *unit, _ token.Pos) {
+		if len(u.errs) > 0 && strings.Contains(u.errs[0].msg, "undefined") {
+			p := u.errs[0]
+			p.msg, _, _ = strings.Cut(p.msg, "but ") // or the hint would be left to the message
+			hint = u.hint(p)
+		}
+	})
+	return hint
+}
+
 // Inspect returns help on the name at a byte offset of src, or else on the
 // function or type whose brackets are around it.
 func (s *Session) Inspect(src string, cursor int) (help Help, found bool) {
@@ -268,15 +281,8 @@ func (s *Session) Definitions() []Definition {
 	defer s.mu.Unlock()
 	var list []Definition
 	for k, def := range s.defs {
-		name := k.name
-		if k.recv != nil {
-			if (environment{Session: s}).object(k.recv.Name()) != k.recv {
-				continue
-			}
-			name = k.recv.Name() + "." + name
-		}
-		if _, isImport := def.obj.(*types.PkgName); !isImport && def.obj.Pkg() == s.pkg {
-			list = append(list, Definition{name, kindOf(def.obj), s.typeOf(def.latest)})
+		if _, isImport := def.obj.(*types.PkgName); !isImport && def.obj.Pkg() == s.pkg && s.isCurrent(k) {
+			list = append(list, Definition{k.String(), kindOf(def.obj), s.typeOf(def.latest)})
 		}
 	}
 	slices.SortFunc(list, func(a, b Definition) int { return cmp.Compare(a.Name, b.Name) })

@@ -119,7 +119,7 @@ func (u *unit) selectorHint(sel *ast.SelectorExpr) string {
 	}
 	members := u.members(sel.X)
 	for _, member := range members {
-		if isLibrary(member.Pkg()) && member.Name() == borrowedMembers[strings.ToLower(sel.Sel.Name)] {
+		if IsLibrary(member.Pkg()) && member.Name() == borrowedMembers[strings.ToLower(sel.Sel.Name)] {
 			return "did you mean " + member.Name() + "?"
 		}
 	}

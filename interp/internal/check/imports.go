@@ -17,7 +17,8 @@ import (
 
 const module = "github.com/structpred/structpred"
 
-func isLibrary(pkg *types.Package) bool {
+// IsLibrary reports whether pkg is sp or display.
+func IsLibrary(pkg *types.Package) bool {
 	return pkg != nil && (pkg.Path() == module+"/lib/sp" || pkg.Path() == module+"/display")
 }
 

@@ -31,7 +31,7 @@ func DiscardsLibraryError(info *types.Info, s *ast.ExprStmt) bool {
 		return false
 	}
 	fn := calledFunc(info, call)
-	return fn != nil && isLibrary(fn.Pkg()) && endsInError(info.TypeOf(call))
+	return fn != nil && IsLibrary(fn.Pkg()) && endsInError(info.TypeOf(call))
 }
 
 // guessOmissions finds more calls that omit their error, and reports whether there were any.

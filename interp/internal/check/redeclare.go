@@ -170,8 +170,9 @@ func (e environment) carryUsers(p *plan) {
 			if !isValue(old) {
 				continue
 			}
-			for _, k := range slices.Concat(e.users[old], slices.Collect(maps.Keys(e.recent))) {
-				if _, isFunc := e.find(k).obj.(*types.Func); isFunc && e.find(k).uses[id.Name] == old && !slices.Contains(users, k) {
+			for _, k := range slices.Concat(e.users[key{name: id.Name}], slices.Collect(maps.Keys(e.recent))) {
+				_, isFunc := e.find(k).obj.(*types.Func)
+				if was := e.find(k).uses[id.Name]; isFunc && (was == old || isConst(was)) && !slices.Contains(users, k) {
 					users = append(users, k)
 				}
 			}
@@ -184,11 +185,7 @@ func (e environment) carryUsers(p *plan) {
 	}
 	slices.SortFunc(users, func(a, b key) int { return cmp.Compare(e.find(a).origin.pos, e.find(b).origin.pos) })
 	for _, k := range users {
-		name := k.name
-		if k.recv != nil {
-			name = k.recv.Name() + "." + name
-		}
-		if !declared[name] && e.meansTheSame(e.find(k), declared) {
+		if !declared[k.String()] && e.meansTheSame(e.find(k), declared) {
 			p.carry(e.find(k))
 		}
 	}
@@ -200,6 +197,11 @@ func isValue(obj types.Object) bool {
 		return true
 	}
 	return false
+}
+
+func isConst(obj types.Object) bool {
+	_, ok := obj.(*types.Const)
+	return ok
 }
 
 // carry adds the declaration of an earlier cell to the plan.
@@ -227,7 +229,7 @@ func (u *unit) dropCarried() bool {
 }
 
 // dropRetyped leaves as they were the functions of earlier cells that mention
-// a name whose type has changed. It reports whether there were any.
+// a name whose type has changed, unless it is still a constant. It reports whether there were any.
 func (u *unit) dropRetyped() bool {
 	before := len(u.decls)
 	u.decls = slices.DeleteFunc(u.decls, func(decl ast.Decl) bool {
@@ -236,8 +238,12 @@ func (u *unit) dropRetyped() bool {
 			return false
 		}
 		def := u.find(keyOf(u.cell.Info.Defs[fn.Name]))
-		for name, now := range u.freeNames(fn) {
-			if was := def.uses[name]; was != nil && !types.Identical(was.Type(), now.Type()) || was == nil && isDefined(now) {
+		for name, now := range u.cell.freeNames(fn) {
+			was := def.uses[name]
+			if isConst(was) && isConst(now) {
+				continue
+			}
+			if was != nil && !types.Identical(was.Type(), now.Type()) || was == nil && isDefined(now) {
 				return true
 			}
 		}
@@ -257,7 +263,7 @@ func keyOf(obj types.Object) key {
 }
 
 // freeNames returns what the names that decl takes from outside itself resolved to.
-func (u *unit) freeNames(decl ast.Decl) map[string]types.Object {
+func (c *Cell) freeNames(decl ast.Node) map[string]types.Object {
 	free := map[string]types.Object{}
 	var visit func(ast.Node) bool
 	visit = func(n ast.Node) bool {
@@ -266,7 +272,7 @@ func (u *unit) freeNames(decl ast.Decl) map[string]types.Object {
 			ast.Inspect(n.X, visit)
 			return false
 		case *ast.Ident:
-			if obj := u.cell.Info.Uses[n]; obj != nil && obj.Parent() != nil && !within(obj.Pos(), decl) {
+			if obj := c.Info.Uses[n]; obj != nil && obj.Parent() != nil && !within(obj.Pos(), decl) {
 				free[n.Name] = obj
 			}
 		}
@@ -288,6 +294,8 @@ func (u *unit) define() {
 		k := keyOf(obj)
 		if old := u.find(k); old != nil && k.recv == nil && u.replaces(obj, old.obj) {
 			cell.Replaces[obj] = old.obj
+		} else if awaited := u.awaited[k.name]; awaited != nil && u.replaces(obj, awaited) {
+			cell.Replaces[obj] = awaited
 		}
 		def := &definition{obj: cmp.Or(cell.Replaces[obj], obj), latest: obj, doc: doc}
 		cell.defs[k], u.recent[k] = def, def
@@ -304,11 +312,16 @@ func (u *unit) define() {
 		for _, v := range u.variables([]ast.Stmt{stmt}) {
 			v.SetKind(types.PackageVar)
 			cell.Globals = append(cell.Globals, v)
-			add(v, u.source.docBefore(stmt.Pos()))
+			cell.variables = append(cell.variables, add(v, u.source.docBefore(stmt.Pos())))
 		}
 	}
 	for _, decl := range u.decls {
 		u.defineDeclaration(decl, add)
+	}
+	for _, def := range cell.defs { // only now is Replaces complete
+		for k, obj := range def.needs {
+			def.needs[k] = cmp.Or(cell.Replaces[obj], obj)
+		}
 	}
 	for _, fn := range cell.Funcs {
 		if def := cell.defs[key{name: receiverName(fn)}]; def != nil && def.methods != nil && u.source.contains(def.origin.pos) {
@@ -319,7 +332,7 @@ func (u *unit) define() {
 
 func (u *unit) defineDeclaration(decl ast.Decl, add func(types.Object, string) *definition) {
 	source := u.sources[bindings.Fset.File(decl.Pos())]
-	uses := u.freeNames(decl)
+	uses := u.cell.freeNames(decl)
 	for name, obj := range uses {
 		if uses[name] = cmp.Or(u.cell.Replaces[obj], obj); !isDefined(obj) {
 			uses[name] = nil
@@ -337,10 +350,11 @@ func (u *unit) defineDeclaration(decl ast.Decl, add func(types.Object, string) *
 	case *ast.GenDecl:
 		doc, text = decl.Doc.Text(), decl.Tok.String()+source.tokensOf(decl)
 	}
+	needs := u.cell.needsOf(decl, u.pkg)
 	for _, id := range names {
 		obj := u.cell.Info.Defs[id]
 		def := add(obj, doc)
-		def.origin, def.text, def.uses = origin{source, decl.Pos()}, text, uses
+		def.origin, def.text, def.uses, def.needs = origin{source, decl.Pos()}, text, uses, needs
 		if typeName, ok := obj.(*types.TypeName); ok {
 			u.cell.Types = append(u.cell.Types, typeName)
 			def.methods = map[string]string{}

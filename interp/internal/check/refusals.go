@@ -9,7 +9,21 @@ import (
 	"github.com/structpred/structpred/interp/internal/bindings"
 )
 
-// This file refuses types that go/types accepts, and that cannot be run.
+// This file refuses what go/types accepts, and that cannot be run.
+
+// checkDirectives refuses go:embed, whose variable would be left empty.
+func (s *source) checkDirectives() *Error {
+	for _, group := range s.comments {
+		for _, comment := range group.List {
+			if directive, ok := ast.ParseDirective(comment.Slash, comment.Text); ok && directive.Tool == "go" && directive.Name == "embed" {
+				err := s.errorf(comment.Slash, "go:embed is not available in a cell")
+				err.Hint = "read the file with os.ReadFile"
+				return err
+			}
+		}
+	}
+	return nil
+}
 
 // checkInterfaceCycles refuses, as the compiler does, an interface literal that
 // contains itself. It reports whether there is none.

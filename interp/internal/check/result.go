@@ -64,7 +64,7 @@ func (u *unit) guessLastUnused() bool {
 // fillBody sets the Body and Result of the cell.
 func (u *unit) fillBody() {
 	cell := u.cell
-	cell.Body = append(u.initializers(), u.stmts...)
+	cell.Body = append(u.initializers(), ungrouped(u.stmts)...)
 	if u.last == nil {
 		return
 	}

@@ -9,6 +9,8 @@
 //	methods.go    a type of an earlier cell can gain and change methods
 //	omit.go       a trailing error result may be left out
 //	result.go     the last expression is the cell's value
+//	steps.go      a cell that fails keeps what it finished
+//	stale.go      a warning names what keeps an earlier meaning
 //
 // unit.go puts a cell before go/types. Only the definitions that the cell
 // mentions are in scope there, so the cost does not grow with the session.
@@ -26,14 +28,15 @@ import (
 	"github.com/structpred/structpred/interp/internal/bindings"
 )
 
-// A Session holds the definitions of the cells that have succeeded.
+// A Session holds the definitions of the cells that have run.
 // It is safe for concurrent use.
 type Session struct {
 	mu        sync.Mutex
 	pkg       *types.Package
 	ctx       func() *types.Var
 	defs      map[key]*definition
-	users     map[types.Object][]key // the functions and methods that mention each constant and variable
+	users     map[key][]key           // the definitions that need each one, or once did
+	awaited   map[string]types.Object // variables that functions use, and whose declarations did not run
 	sources   map[*token.File]*source
 	instances []types.Type // of generic types and functions; see changeMethods
 	pending   *Cell        // checked, but neither committed nor discarded
@@ -63,8 +66,10 @@ type Cell struct {
 	// It runs after this part is committed.
 	Next *Cell
 
-	defs map[key]*definition
-	undo []func() // of changes to the method sets of earlier types
+	defs             map[key]*definition
+	variables        []*definition  // of Globals
+	dropped, awaited []types.Object // see dropVariables
+	undo             []func()       // of changes to the method sets of earlier types
 }
 
 // A key names a definition. A method's has the type of its receiver.
@@ -73,11 +78,19 @@ type key struct {
 	name string
 }
 
+func (k key) String() string {
+	if k.recv == nil {
+		return k.name
+	}
+	return k.recv.Name() + "." + k.name
+}
+
 // A definition is what a session knows of a name.
 type definition struct {
 	obj    types.Object // what cells resolve the name to
 	latest types.Object // obj, or the last that replaced it
 	doc    string
+	needs  map[key]types.Object // see stale.go
 
 	// For a function, method, type or constant:
 	origin  origin
@@ -112,7 +125,8 @@ func NewSession() *Session {
 	s := &Session{
 		pkg:     types.NewPackage("main", "main"),
 		defs:    map[key]*definition{},
-		users:   map[types.Object][]key{},
+		users:   map[key][]key{},
+		awaited: map[string]types.Object{},
 		sources: map[*token.File]*source{},
 	}
 	s.ctx = sync.OnceValue(func() *types.Var {
@@ -154,6 +168,9 @@ func (s *Session) check(source *source, visit func(*unit)) (*Cell, *Error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := source.checkDirectives(); err != nil {
+		return nil, err
+	}
 	env := environment{s, map[key]*definition{}}
 	var first *Cell
 	link := &first
@@ -172,24 +189,55 @@ func (s *Session) check(source *source, visit func(*unit)) (*Cell, *Error) {
 	return first, nil
 }
 
-// Commit makes the definitions of a cell, or of one part of it, those of the session.
-func (s *Session) Commit(cell *Cell) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.commit(cell)
-	s.pending = cell.Next
+// An Outcome is what follows from committing a cell.
+type Outcome struct {
+	Warnings []string
+	// Unreachable holds the variables and functions that no later cell can mention.
+	Unreachable []types.Object
 }
 
-func (s *Session) commit(cell *Cell) {
+// Commit makes the definitions of a cell, or of one part of it, those of the session.
+func (s *Session) Commit(cell *Cell) Outcome {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pending = cell.Next
+	return s.commit(cell)
+}
+
+func (s *Session) commit(cell *Cell) Outcome {
+	var named []types.Object // before, or at some point in the cell
+	before := map[key]*definition{}
 	for k, def := range cell.defs {
-		s.defs[k] = def
-		if _, isFunc := def.obj.(*types.Func); !isFunc {
-			continue
-		}
-		for _, used := range def.uses {
-			if isValue(used) && !slices.Contains(s.users[used], k) {
-				s.users[used] = append(s.users[used], k)
+		if before[k] = s.defs[k]; k.recv == nil {
+			named = append(named, def.latest, s.awaited[k.name])
+			if before[k] != nil {
+				named = append(named, before[k].obj)
 			}
+			delete(s.awaited, k.name)
+		}
+		s.setDefinition(k, def)
+	}
+	for _, def := range cell.variables {
+		named = append(named, def.latest)
+	}
+	env := environment{Session: s}
+	for _, v := range cell.awaited {
+		if env.object(v.Name()) != v {
+			s.awaited[v.Name()] = v
+		}
+	}
+	named = append(named, cell.dropped...)
+	s.noteLiterals(cell)
+	return Outcome{s.warnings(cell, before), slices.DeleteFunc(named, func(obj types.Object) bool {
+		return obj == nil || obj == env.object(obj.Name()) || obj == s.awaited[obj.Name()]
+	})}
+}
+
+func (s *Session) setDefinition(k key, def *definition) {
+	s.defs[k] = def
+	for needed := range def.needs {
+		if !slices.Contains(s.users[needed], k) {
+			s.users[needed] = append(s.users[needed], k)
 		}
 	}
 }

@@ -7,10 +7,11 @@
 //	backend  has yaegi compile the lowered functions
 //	support  is what they call while they run
 //
-// Its definitions are kept only if it runs to its end.
+// One that is refused changes nothing, and one that fails keeps what it finished.
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +31,9 @@ import (
 type Engine struct {
 	session *check.Session
 
-	mu      sync.Mutex
-	program *lower.Program
+	mu       sync.Mutex
+	program  *lower.Program
+	tidyHeap uint64 // see Tidy
 }
 
 // New returns an engine with no definitions.
@@ -56,6 +58,10 @@ func (e *Engine) Session() *check.Session { return e.session }
 func (e *Engine) Value(name string) (any, bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	return e.value(name)
+}
+
+func (e *Engine) value(name string) (any, bool) {
 	v, ok := e.session.Lookup(name).(*types.Var)
 	if !ok {
 		return nil, false
@@ -67,50 +73,66 @@ func (e *Engine) Value(name string) (any, bool) {
 // last expression. Cancelling ctx interrupts it.
 //
 // The error is a [*check.Error] if the cell was refused, and otherwise an [*Error].
-func (e *Engine) Run(ctx context.Context, name, source string) (values []any, err error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	cell, err := e.session.Check(name, source)
-	for ; err == nil && cell != nil; cell = cell.Next {
-		values, err = e.runPart(ctx, cell)
-	}
+func (e *Engine) Run(ctx context.Context, name, source string) ([]any, error) {
+	values, _, err := e.RunSteps(ctx, name, check.Source{Text: source})
 	return values, err
 }
 
-func (e *Engine) runPart(ctx context.Context, cell *check.Cell) ([]any, error) {
-	var values []any
+// RunSteps is [Engine.Run] for as much of a cell as source says. It also returns
+// the Steps that do again what it has kept; if it fails and they are 0, it has kept nothing.
+func (e *Engine) RunSteps(ctx context.Context, name string, source check.Source) (values []any, steps int, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	cell, err := e.session.Check(name, source.Text)
+	if err != nil {
+		return nil, 0, err
+	}
+	for e.session.Cut(cell, source.Steps); cell != nil; cell = cell.Next {
+		var finished int
+		values, finished, err = e.runPart(ctx, name, cell)
+		if steps += finished; err != nil {
+			return nil, min(steps, cmp.Or(source.Steps, steps)), err
+		}
+	}
+	return values, source.Steps, nil
+}
+
+func (e *Engine) runPart(ctx context.Context, name string, cell *check.Cell) (_ []any, steps int, _ error) {
 	unit, err := e.program.Compile(cell)
 	if refusal, ok := errors.AsType[*lower.Error](err); ok {
-		err = e.session.Errorf(refusal.Pos, "%s", refusal.Reason)
-	} else {
-		err = e.do(ctx, func(ctx context.Context) {
-			e.program.Context = ctx
-			values = unit.Run()
-		})
-	}
-	if err != nil {
 		e.session.Discard()
-		if undoErr := unit.Undo(); undoErr != nil {
-			return nil, errors.Join(err, undoErr)
-		}
-		return nil, err
+		return nil, 0, errors.Join(e.session.Errorf(refusal.Pos, "%s", refusal.Reason), unit.Undo())
 	}
-	e.session.Commit(cell)
+	var values []any
+	failure := e.attempt(ctx, func(ctx context.Context) {
+		e.program.Context = ctx
+		values = unit.Run()
+	})
+	if steps = cell.Steps(); failure != nil {
+		steps = 1 + int(unit.Finished.Load())
+		e.session.Cut(cell, steps)
+	}
+	outcome := e.session.Commit(cell)
+	e.program.Forget(outcome.Unreachable)
+	for _, warning := range outcome.Warnings {
+		fmt.Fprintf(os.Stderr, "%s: warning: %s\n", name, warning)
+	}
+	if failure != nil {
+		stopped := e.explain(failure)
+		stopped.Hint = e.contextHint(failure)
+		return nil, steps, stopped
+	}
 	for i, v := range values {
 		values[i] = support.Fresh(v)
 	}
-	return values, nil
+	return values, steps, nil
 }
 
 // Do calls f as if it were a cell, so that it may call a cell's functions and
 // methods: their panics, exits and endless loops become an [*Error]. After one, f
 // may not have returned, so the caller must not read what f writes.
 func (e *Engine) Do(ctx context.Context, f func()) error {
-	return e.do(ctx, func(context.Context) { f() })
-}
-
-func (e *Engine) do(ctx context.Context, f func(context.Context)) error {
-	if failure := e.attempt(ctx, f); failure != nil {
+	if failure := e.attempt(ctx, func(context.Context) { f() }); failure != nil {
 		return e.explain(failure)
 	}
 	return nil
@@ -121,13 +143,13 @@ func (e *Engine) attempt(ctx context.Context, f func(context.Context)) *support.
 	if ctx.Err() != nil {
 		return interrupted
 	}
-	run := support.NewRun(func(failure *support.Failure) {
-		fmt.Fprintf(os.Stderr, "in a goroutine: %v\n", e.explain(failure))
-	})
 	// The cell's context ends only after the run has been stopped, so that a
 	// library call that returns on that account does not let the cell go on. It
 	// outlives a cell that ends by itself, as the cell's goroutines do.
 	cellCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	run := support.NewRun(cellCtx, func(failure *support.Failure) {
+		fmt.Fprintf(os.Stderr, "in a goroutine: %v\n", e.explain(failure))
+	})
 	defer context.AfterFunc(ctx, func() {
 		run.Stop(interrupted)
 		cancel()

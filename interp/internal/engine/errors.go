@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -22,19 +23,21 @@ const (
 	Exit                  // os.Exit or log.Fatal
 )
 
-// An Error is the failure of a cell that had begun to run.
+// An Error is the failure of a cell that had begun to run. It wraps no error of
+// the cell's, whose methods may panic or never return.
 type Error struct {
 	Kind      Kind
 	Message   string
 	Traceback string // lines of cells, innermost call first; may be empty
 	Status    int    // of an Exit
-	Err       error  // what a call returned, or context.Canceled
+	Hint      string // what to try, or ""
 }
 
-// Error returns the message and the traceback.
-func (e *Error) Error() string { return strings.TrimSuffix(e.Message+"\n"+e.Traceback, "\n") }
-
-func (e *Error) Unwrap() error { return e.Err }
+// Error returns the message, the traceback and the hint.
+func (e *Error) Error() string {
+	lines := []string{e.Message, e.Traceback, e.Hint}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+}
 
 func (e *Engine) explain(failure *support.Failure) *Error {
 	err := &Error{Traceback: e.traceback(failure.Trace)}
@@ -42,9 +45,9 @@ func (e *Engine) explain(failure *support.Failure) *Error {
 	case support.Panicked:
 		err.Message = "panic: " + e.describe(failure.Value)
 	case support.OmittedError:
-		err.Kind, err.Message, err.Err = Failed, e.describe(failure.Value), failure.Value.(error)
+		err.Kind, err.Message = Failed, e.describe(failure.Value)
 	case support.Interrupted:
-		err.Kind, err.Message, err.Err = Interrupt, "interrupted", context.Canceled
+		err.Kind, err.Message = Interrupt, "interrupted"
 	case support.Exited:
 		err.Kind, err.Status = Exit, failure.Value.(int)
 		err.Message = fmt.Sprintf("exit status %d", err.Status)
@@ -58,6 +61,24 @@ func (e *Engine) explain(failure *support.Failure) *Error {
 
 // describing is how long a value's own Error or String method gets.
 const describing = 2 * time.Second
+
+// contextHint explains a failure that comes of a variable ctx, which hides the
+// cell's own and has ended. It returns "" for any other.
+func (e *Engine) contextHint(failure *support.Failure) string {
+	v, _ := e.value("ctx")
+	own, isContext := v.(context.Context)
+	err, isError := failure.Value.(error)
+	if !isContext || !isError {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), describing)
+	defer cancel()
+	var ended bool
+	if e.attempt(ctx, func(context.Context) { ended = own.Err() != nil && errors.Is(err, own.Err()) }) != nil || !ended {
+		return ""
+	}
+	return "ctx is a variable of yours, which hides the cell's own and has ended; ctx = context.WithoutCancel(ctx) makes it usable again"
+}
 
 // describe prints the value of a panic as the runtime does, but a struct in full.
 func (e *Engine) describe(v any) string {
@@ -83,10 +104,13 @@ func (e *Engine) describe(v any) string {
 			}
 		}
 	})
-	if failure != nil {
-		return fmt.Sprintf("a %T, whose method to print it failed", v)
+	if failure == nil {
+		return <-text
 	}
-	return <-text
+	if p := reflect.ValueOf(v); p.Kind() == reflect.Pointer && p.IsNil() {
+		return fmt.Sprintf("a nil %T, which as an interface is not nil", v)
+	}
+	return fmt.Sprintf("a %T, whose method to print it failed", v)
 }
 
 const (

@@ -54,7 +54,7 @@ func TestInterruptStops(t *testing.T) {
 			s := newSession(t)
 			s.must("k, resumed := 2, false; double := func(n int) int { return k * n }")
 			s.interrupt("k := 100; started <- true\n" + code + "\nresumed = true")
-			s.want("double(21)", "42")
+			s.want("double(21)", "2100")
 			s.want("resumed", "false")
 		})
 	}

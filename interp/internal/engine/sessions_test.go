@@ -47,9 +47,9 @@ func TestSessions(t *testing.T) {
 }
 
 func recordCompiledOutput(t *testing.T, cells []string, answers string) {
-	var separated []string
+	var separated []check.Source
 	for _, cell := range cells {
-		separated = append(separated, cell, `fmt.Println("----")`)
+		separated = append(separated, check.Source{Text: cell}, check.Source{Text: `fmt.Println("----")`})
 	}
 	program, err := check.Export(separated)
 	if err != nil {

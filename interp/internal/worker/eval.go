@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,24 +19,32 @@ import (
 
 // An evaluator holds the session's definitions, and answers requests about them.
 type evaluator struct {
-	engine *engine.Engine
+	engine  *engine.Engine
+	streams []*standardStream
 }
 
 func newEvaluator() (*evaluator, error) {
 	blas64.Use(sp.BLAS())
 	e, err := engine.New()
-	return &evaluator{engine: e}, err
+	ev := &evaluator{engine: e, streams: []*standardStream{lend(&os.Stdout), lend(&os.Stderr)}}
+	return ev, errors.Join(err, ev.reopenStreams())
+}
+
+func (e *evaluator) reopenStreams() (err error) {
+	for _, s := range e.streams {
+		err = errors.Join(err, s.reopen())
+	}
+	return err
 }
 
 func (e *evaluator) answer(ctx context.Context, r Request) Reply {
+	if err := e.reopenStreams(); err != nil {
+		return failed(err)
+	}
 	names := e.engine.Session()
 	switch r.Op {
 	case Run:
-		values, err := e.run(ctx, r.Name, r.Text)
-		if err != nil {
-			return failed(err)
-		}
-		return e.render(ctx, r, values)
+		return e.runCell(ctx, r, func() error { return nil })
 	case Time:
 		return e.time(ctx, r)
 	case Timeit:
@@ -64,7 +73,10 @@ func (e *evaluator) answer(ctx context.Context, r Request) Reply {
 	case Inspect:
 		return helpReply(names.Inspect(r.Text, r.Cursor))
 	case Describe:
-		return helpReply(names.Describe(r.Text))
+		if help, found := names.Describe(r.Text); found {
+			return helpReply(help, found)
+		}
+		return Reply{Hint: names.Suggest(r.Text)}
 	}
 	return failed(fmt.Errorf("the worker does not know the request %q; was the program replaced while it ran?", r.Op))
 }
@@ -73,20 +85,31 @@ func (e *evaluator) run(ctx context.Context, name, source string) ([]any, error)
 	return e.engine.Run(display.WithProgress(ctx), name, source)
 }
 
+// runCell runs the cell of a request and, if that succeeds, calls after and shows its value.
+func (e *evaluator) runCell(ctx context.Context, r Request, after func() error) Reply {
+	defer e.engine.Tidy()
+	values, steps, err := e.engine.RunSteps(display.WithProgress(ctx), r.Name, Source{Text: r.Text, Steps: r.Steps})
+	reply := failed(err)
+	if err == nil {
+		if reply = failed(cmp.Or(e.reopenStreams(), after())); reply.Failure == nil {
+			reply = e.render(ctx, r, values)
+		}
+	}
+	reply.Defined, reply.Steps = err == nil || steps > 0, steps
+	return reply
+}
+
 // render ends a cell that ran. Showing a value may call the cell's own methods,
 // which can panic or loop like any of its code.
 func (e *evaluator) render(ctx context.Context, r Request, values []any) Reply {
 	if r.Quiet || len(values) == 0 {
-		return Reply{Defined: true}
+		return Reply{}
 	}
 	rendered := make(chan Reply, 1)
-	err := e.engine.Do(ctx, func() { rendered <- renderAll(values, r.Device) })
-	reply := failed(err)
-	if err == nil {
-		reply = <-rendered
+	if err := e.engine.Do(ctx, func() { rendered <- renderAll(values, r.Device) }); err != nil {
+		return failed(err)
 	}
-	reply.Defined = true
-	return reply
+	return <-rendered
 }
 
 func renderAll(values []any, dev display.Device) (reply Reply) {

@@ -26,6 +26,17 @@ func inherit(descriptor uintptr, name string) *os.File {
 	return os.NewFile(descriptor, name)
 }
 
+// duplicate opens f again, under another descriptor.
+func duplicate(f *os.File) (*os.File, error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	descriptor, err := syscall.Dup(int(f.Fd()))
+	if err != nil {
+		return nil, os.NewSyscallError("dup", err)
+	}
+	return inherit(uintptr(descriptor), f.Name()), nil
+}
+
 // unpolledPipe is os.Pipe without the runtime's poller, which every write would wake.
 func unpolledPipe() (r, w *os.File, err error) {
 	var ends [2]int

@@ -39,6 +39,16 @@ func inherit(handle uintptr, name string) *os.File {
 	return os.NewFile(handle, name)
 }
 
+// duplicate opens f again, under another handle.
+func duplicate(f *os.File) (*os.File, error) {
+	var h windows.Handle
+	self := windows.CurrentProcess()
+	if err := windows.DuplicateHandle(self, windows.Handle(f.Fd()), self, &h, 0, false, windows.DUPLICATE_SAME_ACCESS); err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(h), f.Name()), nil
+}
+
 func unpolledPipe() (r, w *os.File, err error) { return os.Pipe() }
 
 // runShell puts the command in a job, whose processes the system ends when the

@@ -10,6 +10,7 @@ package worker
 
 import (
 	"github.com/structpred/structpred/display"
+	"github.com/structpred/structpred/interp/internal/check"
 )
 
 // An Op is what a request asks for.
@@ -17,7 +18,7 @@ type Op string
 
 // The operations that get a Reply. Each comment names the fields that it reads.
 const (
-	Run          Op = "run"           // Name, Text
+	Run          Op = "run"           // Name, Text, Steps
 	Time         Op = "time"          // Name, Text
 	Timeit       Op = "timeit"        // Name, Text
 	Shell        Op = "shell"         // Text
@@ -45,10 +46,14 @@ type Request struct {
 	Name    string   `json:",omitempty"`
 	Text    string   `json:",omitempty"`
 	Cursor  int      `json:",omitempty"` // in bytes
-	Sources []string `json:",omitempty"`
+	Steps   int      `json:",omitempty"` // as in a Source
+	Sources []Source `json:",omitempty"`
 	Quiet   bool     `json:",omitempty"` // do not render the last expression's values
 	Device  display.Device
 }
+
+// A Source is the Go of a cell, and how much of it ran.
+type Source = check.Source
 
 // A Reply ends a request.
 type Reply struct {
@@ -58,7 +63,9 @@ type Reply struct {
 	Matches    []Match          `json:",omitempty"`
 	Start, End int              `json:",omitempty"` // the bytes that a match replaces
 	Failure    *Failure         `json:",omitempty"`
-	Defined    bool             `json:",omitempty"` // the cell ran to its end, though showing its value may have failed
+	Defined    bool             `json:",omitempty"` // the session keeps the cell, or Steps of it
+	Steps      int              `json:",omitempty"` // as in a Source
+	Hint       string           `json:",omitempty"` // for a name that Describe does not find
 	Dir        string           `json:",omitempty"` // the working directory afterwards
 }
 

@@ -25,17 +25,14 @@ func (e *evaluator) time(ctx context.Context, r Request) Reply {
 		return failed(err)
 	}
 	start := time.Now()
-	values, err := e.run(ctx, r.Name, r.Text)
-	if err != nil {
-		return failed(err)
-	}
-	wall := time.Since(start)
-	cpuAfter, err := cpuTime()
-	if err != nil {
-		return failed(err)
-	}
-	fmt.Printf("wall time %s, CPU time %s\n", seconds(wall.Seconds()), seconds((cpuAfter - cpuBefore).Seconds()))
-	return e.render(ctx, r, values)
+	return e.runCell(ctx, r, func() error {
+		wall := time.Since(start)
+		cpuAfter, err := cpuTime()
+		if err == nil {
+			fmt.Printf("wall time %s, CPU time %s\n", seconds(wall.Seconds()), seconds((cpuAfter - cpuBefore).Seconds()))
+		}
+		return err
+	})
 }
 
 // timeit runs code many times in a loop, where it defines nothing.

@@ -16,7 +16,7 @@ import (
 func (f *function) funcLiteral(e *ast.FuncLit) value {
 	lifted := f.newFunction("func literal")
 	lifted.outer = f
-	fn := lifted.lowerBody(f.info.TypeOf(e).(*types.Signature), e.Body, nil)
+	fn := lifted.lowerFunc(f.info.TypeOf(e).(*types.Signature), e.Body)
 	return f.closure(fn, lifted.captured).as(f.typeOf(e))
 }
 

@@ -106,18 +106,18 @@ func (f *function) namedFunc(name *ast.Ident, fn *types.Func) callee {
 		f.pos = name.Pos()
 		refuse("%s is not available: %s", fn.FullName(), reason)
 	}
-	compiled, ok := support.Override(fn.FullName())
-	if !ok {
-		compiled, ok = bindings.Symbol(fn.Pkg().Path(), fn.Name())
-	}
-	if ok {
+	if compiled, ok := typemap.Compiled(fn, nil); ok {
 		return callee{signature: fn.Signature(), compiled: abi.FuncPointer(compiled)}
 	}
 	signature, generic := fn.Signature(), f.info.Instances[name]
 	if generic.Type != nil {
 		signature = f.concrete(generic.Type).(*types.Signature)
 	}
-	return callee{signature: signature, declared: &f.instance(fn, f.concreteList(generic.TypeArgs)).code}
+	def := f.funcs[fn]
+	if def == nil {
+		def = f.definition(fn)
+	}
+	return callee{signature: signature, declared: &f.instance(def, f.concreteList(generic.TypeArgs)).code}
 }
 
 func (f *function) unary(e *ast.UnaryExpr) value {

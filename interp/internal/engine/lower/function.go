@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"github.com/structpred/structpred/interp/internal/check"
 	"github.com/structpred/structpred/interp/internal/engine/backend"
@@ -57,36 +58,47 @@ func (p *Program) lowerInstance(in *instance) *support.Func {
 	fn := def.info.Defs[def.decl.Name].(*types.Func)
 	s := &scope{Program: p, source: def.source, substitution: p.substitute(fn.Signature(), in.args, def.decl)}
 	s.findEscapes(def.decl.Body)
-	lowered := s.newFunction(shortName(fn)).lowerBody(fn.Signature(), def.decl.Body, nil)
+	lowered := s.newFunction(shortName(fn)).lowerFunc(fn.Signature(), def.decl.Body)
 	in.methods = s.methods
 	return lowered
 }
 
 var anyType = types.Universe.Lookup("any").Type()
 
-// lowerCell makes a func() []any of a cell's statements and last expression.
-func (p *Program) lowerCell(cell *check.Cell) *support.Func {
-	s := &scope{Program: p, source: source{info: cell.Info, dropped: cell.Dropped}}
+// lowerCell makes a func() []any of a cell's statements and last expression. It
+// counts in finished the statements that it has got past.
+func (p *Program) lowerCell(cell *check.Cell, finished *atomic.Int64) *support.Func {
+	s := &scope{Program: p, source: source{references: p.named, info: cell.Info, dropped: cell.Dropped}}
 	body := &ast.BlockStmt{List: cell.Body}
 	s.findEscapes(body)
 	shown := types.NewVar(token.NoPos, nil, "shown", types.NewSlice(anyType))
 	signature := types.NewSignatureType(nil, nil, nil, nil, types.NewTuple(shown), false)
 	f := s.newFunction("")
-	if cell.Result == nil {
-		return f.lowerBody(signature, body, nil)
+	if cell.Result != nil {
+		s.findEscapes(cell.Result)
 	}
-	s.findEscapes(cell.Result)
+	pass := func(n int) { finished.Store(max(finished.Load(), int64(n))) } // a goto may have gone back
 	return f.lowerBody(signature, body, func() {
-		f.pos = cell.Result.Pos()
-		f.store(f.variable(shown), f.sliceOf(shown.Type(), f.operands(cell.Result)))
+		for i, stmt := range cell.Body {
+			f.statement(stmt)
+			f.help(pass, nil, f.integer(i+1))
+		}
+		if cell.Result != nil {
+			f.pos = cell.Result.Pos()
+			f.store(f.variable(shown), f.sliceOf(shown.Type(), f.operands(cell.Result)))
+		}
 	})
 }
 
-// lowerBody lowers a function with its signature. epilogue, if not nil, adds to the body's end.
+func (f *function) lowerFunc(signature *types.Signature, body *ast.BlockStmt) *support.Func {
+	return f.lowerBody(signature, body, func() { f.statements(body.List) })
+}
+
+// lowerBody lowers a function with its signature, and has statements lower what is in its body.
 //
 // Results are plain variables. With a defer they live outside the function, which
 // has returned by the time deferred calls change them.
-func (f *function) lowerBody(signature *types.Signature, body *ast.BlockStmt, epilogue func()) *support.Func {
+func (f *function) lowerBody(signature *types.Signature, body *ast.BlockStmt, statements func()) *support.Func {
 	f.exits = &exits{results: slices.Collect(signature.Results().Variables()), end: f.newTarget(), labels: map[string]target{}}
 	defers, rangesOverFunc := f.survey(body)
 	f.declareLabels(body)
@@ -113,10 +125,7 @@ func (f *function) lowerBody(signature *types.Signature, body *ast.BlockStmt, ep
 		inputs = append(inputs, f.declareParameter(v).twin)
 	}
 
-	f.statements(body.List)
-	if epilogue != nil {
-		epilogue()
-	}
+	statements()
 	f.place(f.end.label)
 	var outputs []reflect.Type
 	for i, v := range f.results {

@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/structpred/structpred/interp/internal/bindings"
@@ -24,16 +25,28 @@ type Program struct {
 
 	session *check.Session
 	types   *typemap.Map
-	globals map[*types.Var]reflect.Value // pointers to twins
-	funcs   map[*types.Func]*definition
+	named   references // what a new cell may mention, and every method
 
 	pending []*instance // waiting to be lowered
 	created []*instance // by the cell being compiled
 	pos     token.Pos   // of what is being lowered, for refusals
 }
 
+// references lead from the checker's objects to their storage and code. Each
+// function has its own, so that a variable or function which has lost its name
+// lives only as long as what uses it.
+type references struct {
+	globals map[*types.Var]reflect.Value // pointers to twins
+	funcs   map[*types.Func]*definition
+}
+
+func newReferences() references {
+	return references{map[*types.Var]reflect.Value{}, map[*types.Func]*definition{}}
+}
+
 // A source is a checked piece of syntax.
 type source struct {
+	references
 	info    *types.Info
 	dropped map[*ast.CallExpr]bool // calls whose error is left out
 	library bool                   // not from a cell
@@ -78,19 +91,31 @@ func (in *instance) outdated() (hidden bool) {
 
 // NewProgram returns an empty program.
 func NewProgram(session *check.Session) *Program {
-	p := &Program{session: session, globals: map[*types.Var]reflect.Value{}, funcs: map[*types.Func]*definition{}}
+	p := &Program{session: session, named: newReferences()}
 	p.types = typemap.New(func(receiver *types.Named, method *types.Func) *unsafe.Pointer {
-		return &p.instance(method, slices.Collect(receiver.TypeArgs().Types())).code
+		return &p.instance(p.definition(method), slices.Collect(receiver.TypeArgs().Types())).code
 	})
 	return p
 }
 
 // Variable returns the top-level variable v, which is settable. It creates v if it is new.
 func (p *Program) Variable(v *types.Var) reflect.Value {
-	if _, ok := p.globals[v]; !ok {
-		p.globals[v] = reflect.New(p.types.Twin(v.Type()))
+	if _, ok := p.named.globals[v]; !ok {
+		p.named.globals[v] = reflect.New(p.types.Twin(v.Type()))
 	}
-	return reflect.NewAt(p.types.Real(v.Type()), p.globals[v].UnsafePointer()).Elem()
+	return reflect.NewAt(p.types.Real(v.Type()), p.named.globals[v].UnsafePointer()).Elem()
+}
+
+// Forget lets go of variables and functions that no later cell can mention.
+func (p *Program) Forget(objects []types.Object) {
+	for _, obj := range objects {
+		switch obj := obj.(type) {
+		case *types.Var:
+			delete(p.named.globals, obj)
+		case *types.Func:
+			delete(p.named.funcs, obj)
+		}
+	}
 }
 
 // An Error says why a cell that is valid Go cannot be run.
@@ -107,6 +132,8 @@ func refuse(format string, args ...any) { panic(typemap.Refusal(fmt.Sprintf(form
 type Unit struct {
 	// Run runs the statements, and returns the values of the last expression.
 	Run func() []any
+	// Finished counts the statements of the cell's Body that have run to their end.
+	Finished *atomic.Int64
 
 	program   *Program
 	undo      []func()
@@ -116,7 +143,7 @@ type Unit struct {
 // Compile lowers a cell and puts its definitions in force. After an error the
 // Unit must still be undone.
 func (p *Program) Compile(cell *check.Cell) (unit *Unit, err error) {
-	unit = &Unit{program: p}
+	unit = &Unit{program: p, Finished: new(atomic.Int64)}
 	err = p.transact(func() {
 		for _, decl := range cell.Funcs {
 			unit.declareFunc(cell, decl)
@@ -125,11 +152,29 @@ func (p *Program) Compile(cell *check.Cell) (unit *Unit, err error) {
 		for _, v := range cell.Globals {
 			unit.declareVariable(cell, v)
 		}
-		body := p.lowerCell(cell).Closure(nil)
+		for _, decl := range cell.Funcs {
+			p.bind(p.named.funcs[cell.Info.Defs[decl.Name].(*types.Func)])
+		}
+		body := p.lowerCell(cell, unit.Finished).Closure(nil)
 		unit.Run = abi.FuncAt(reflect.TypeFor[func() []any](), body).Interface().(func() []any)
 		unit.lowerPending()
 	})
 	return unit, err
+}
+
+// bind gives a function the references that its body needs.
+func (p *Program) bind(def *definition) {
+	for n := range ast.Preorder(def.decl.Body) {
+		id, _ := n.(*ast.Ident)
+		switch obj := def.info.Uses[id].(type) {
+		case *types.Var:
+			if storage, ok := p.named.globals[obj]; ok {
+				def.globals[obj] = storage
+			}
+		case *types.Func:
+			def.funcs[obj] = p.named.funcs[obj]
+		}
+	}
 }
 
 // transact runs compile. If that fails, it forgets the instances and types that
@@ -157,8 +202,8 @@ func (p *Program) transact(compile func()) (err error) {
 	return nil
 }
 
-// Undo restores the definitions that the cell replaced. The checker must have
-// discarded the cell first.
+// Undo restores the definitions that a cell which did not compile has replaced.
+// The checker must have discarded the cell first.
 func (u *Unit) Undo() error {
 	for _, undo := range slices.Backward(u.undo) {
 		undo()
@@ -177,7 +222,7 @@ func (u *Unit) refreshReceivers() {
 	for _, named := range u.receivers {
 		p.types.Refresh(named)
 	}
-	for _, def := range p.funcs {
+	for _, def := range p.named.funcs {
 		for _, in := range def.instances {
 			if in.outdated() {
 				p.lowerAgain(in)
@@ -191,19 +236,19 @@ func (u *Unit) declareFunc(cell *check.Cell, decl *ast.FuncDecl) {
 	if p.pos = decl.Pos(); decl.Body == nil {
 		refuse("missing function body")
 	}
-	src := source{info: cell.Info, dropped: cell.Dropped}
+	src := source{references: newReferences(), info: cell.Info, dropped: cell.Dropped}
 	if first, ok := cell.Replaces[fn].(*types.Func); ok {
-		def := p.funcs[first]
+		def := p.named.funcs[first]
 		oldSource, oldDecl := def.source, def.decl
 		u.undo = append(u.undo, func() { p.redefine(def, oldSource, oldDecl) })
-		p.funcs[fn] = def
+		p.named.funcs[fn] = def
 		p.redefine(def, src, decl)
 		return
 	}
-	p.funcs[fn] = &definition{source: src, decl: decl}
+	p.named.funcs[fn] = &definition{source: src, decl: decl}
 	signature := fn.Signature()
 	if signature.TypeParams().Len()+signature.RecvTypeParams().Len() == 0 {
-		p.instance(fn, nil)
+		p.instance(p.named.funcs[fn], nil)
 	}
 	if recv := signature.Recv(); recv != nil {
 		named := types.Unalias(pointee(recv.Type())).(*types.Named).Origin()
@@ -231,32 +276,30 @@ func (p *Program) lowerAgain(in *instance) {
 func (u *Unit) declareVariable(cell *check.Cell, v *types.Var) {
 	p := u.program
 	p.pos = v.Pos()
-	first, ok := cell.Replaces[v].(*types.Var)
-	if !ok {
+	if first, ok := cell.Replaces[v].(*types.Var); ok {
+		p.Variable(first)
+		p.named.globals[v] = p.named.globals[first]
+	} else {
 		p.Variable(v)
-		u.undo = append(u.undo, func() { delete(p.globals, v) }) // so that its value can be collected
-		return
 	}
-	p.Variable(first)
-	storage := p.globals[first]
-	saved := reflect.New(storage.Type().Elem()).Elem()
-	saved.Set(storage.Elem())
-	u.undo = append(u.undo, func() { storage.Elem().Set(saved) })
-	p.globals[v] = storage
+	u.undo = append(u.undo, func() { delete(p.named.globals, v) })
 }
 
-// instance returns fn with the given type arguments, and has it lowered if it is new.
-func (p *Program) instance(fn *types.Func, args []types.Type) *instance {
+// definition finds a method, or a function that has a name.
+func (p *Program) definition(fn *types.Func) *definition {
 	fn = fn.Origin()
-	def := p.funcs[fn]
-	if def == nil {
+	if p.named.funcs[fn] == nil {
 		decl, info := bindings.Source(fn)
 		if decl == nil {
 			refuse("%s is generic and is not compiled for these type arguments", shortName(fn))
 		}
-		def = &definition{source: source{info: info, library: true}, decl: decl}
-		p.funcs[fn] = def
+		p.named.funcs[fn] = &definition{source: source{info: info, library: true}, decl: decl}
 	}
+	return p.named.funcs[fn]
+}
+
+// instance returns def with the given type arguments, and has it lowered if it is new.
+func (p *Program) instance(def *definition, args []types.Type) *instance {
 	for _, in := range def.instances {
 		if slices.EqualFunc(in.args, args, types.Identical) {
 			return in

@@ -17,10 +17,12 @@ import (
 // Override returns what cells get in place of a compiled function or method,
 // named as by types.Func.FullName, that would end the process, ignore an
 // interrupt, show the interpreter's stack, or run a cell's func where nothing
-// catches its panic.
+// catches its panic; or that could not be called again when its cell is.
 func Override(fullName string) (reflect.Value, bool) {
-	f, ok := overrides[fullName]
-	return reflect.ValueOf(f), ok
+	if f, ok := overrides[fullName]; ok {
+		return reflect.ValueOf(f), true
+	}
+	return flagDefiner(fullName)
 }
 
 var overrides = map[string]any{

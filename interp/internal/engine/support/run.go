@@ -10,6 +10,7 @@
 package support
 
 import (
+	"context"
 	"fmt"
 	"go/token"
 	"os"
@@ -51,7 +52,9 @@ type Position struct {
 
 // A Run is one execution of a cell, with the goroutines that it starts.
 type Run struct {
-	report func(*Failure)
+	ctx     context.Context // for calls of the library that name none
+	report  func(*Failure)
+	claimed sync.Map // see claim
 
 	live    atomic.Int32 // goroutines, other than those that libraries start
 	stopped atomic.Bool
@@ -64,9 +67,10 @@ type Run struct {
 }
 
 // NewRun returns a Run that hands report the failures that come too late, or
-// on another goroutine, to be the result of [Run.Do].
-func NewRun(report func(*Failure)) *Run {
-	return &Run{report: report, done: make(chan struct{}), cleanup: &Run{report: report, done: make(chan struct{})}}
+// on another goroutine, to be the result of [Run.Do]. ctx is the cell's.
+func NewRun(ctx context.Context, report func(*Failure)) *Run {
+	cleanup := &Run{ctx: context.WithoutCancel(ctx), report: report, done: make(chan struct{})}
+	return &Run{ctx: ctx, report: report, done: make(chan struct{}), cleanup: cleanup}
 }
 
 // unwinding is how long a stopped cell gets to run its deferred calls.
@@ -168,7 +172,7 @@ func current() *goroutine {
 	local := abi.Installed[goroutine]()
 	switch {
 	case local == nil:
-		return NewRun(func(f *Failure) { fmt.Fprintf(os.Stderr, "in a goroutine: panic: %v\n", f) }).adopt()
+		return NewRun(context.Background(), func(f *Failure) { fmt.Fprintf(os.Stderr, "in a goroutine: panic: %v\n", f) }).adopt()
 	case local.Value.id != abi.Current():
 		return local.Value.run.adopt()
 	}

@@ -99,14 +99,11 @@ func (m *Map) locate(member *Member, method *types.Func) {
 	if member.WantsPointer {
 		real = reflect.PointerTo(real)
 	}
-	code, ok := support.Override(method.FullName())
-	if !ok {
-		entry, exported := real.MethodByName(method.Name())
-		if code = entry.Func; !exported {
-			code = reflect.ValueOf(func() {
-				panic(fmt.Sprintf("the unexported method %s of %s cannot be called through a cell's type", method.Name(), real))
-			})
-		}
+	code, exported := Compiled(method, real)
+	if !exported {
+		code = reflect.ValueOf(func() {
+			panic(fmt.Sprintf("the unexported method %s of %s cannot be called through a cell's type", method.Name(), real))
+		})
 	}
 	member.Compiled = abi.FuncPointer(code)
 }
