@@ -35,13 +35,13 @@ func Fetch(ctx context.Context, name string) (train, test Data[Set], err error) 
 	if err != nil {
 		return Data[Set]{}, Data[Set]{}, err
 	}
-	labels := LabelFile(paths[0])
-	if train, err = ReadLabelSets(paths[1], labels); err != nil {
+	labels, stop := LabelFile(paths[0]), ReadContext(ctx)
+	if train, err = ReadLabelSets(paths[1], labels, stop); err != nil {
 		return Data[Set]{}, Data[Set]{}, err
 	}
 	if len(paths) == 2 {
 		train, test = holdOutEveryFifth(train)
-	} else if test, err = ReadLabelSets(paths[2], labels, Like(train)); err != nil {
+	} else if test, err = ReadLabelSets(paths[2], labels, stop, Like(train)); err != nil {
 		return Data[Set]{}, Data[Set]{}, err
 	}
 	train.Name, test.Name = set.Name, set.Name

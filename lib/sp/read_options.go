@@ -2,6 +2,7 @@ package sp
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -142,7 +143,8 @@ func LabelSpace(space Space[Vector]) ReadOption {
 }
 
 // Header says whether a delimited file starts with the names of its columns. By
-// default it does if a line above the data has words and no numbers.
+// default it does if a line above the data has words and no numbers, or has
+// numbers unlike those below it and words that occur nowhere else.
 func Header(present bool) ReadOption {
 	return readSetting(func(r *datafile.Request) { r.Header = &present })
 }
@@ -150,6 +152,13 @@ func Header(present bool) ReadOption {
 // SkipLines ignores the first n lines of a text file.
 func SkipLines(n int) ReadOption {
 	return checkedReadSetting(n >= 0, func(r *datafile.Request) { r.SkipLines = n }, "SkipLines(%d): want at least 0", n)
+}
+
+// Quoted says whether double quotes enclose cells in a delimited file, or are
+// ordinary characters. By default they enclose them, except for a cell of one
+// quote alone among lines that are whole rows.
+func Quoted(enclose bool) ReadOption {
+	return readSetting(func(r *datafile.Request) { r.Quoted = &enclose })
 }
 
 // Separator gives the character between the cells of a delimited file; ' '
@@ -180,6 +189,12 @@ func DecimalMark(mark rune) ReadOption {
 func Arrays(names ...string) ReadOption {
 	names = slices.Clone(names)
 	return checkedReadSetting(len(names) == 1 || len(names) == 2, func(r *datafile.Request) { r.Arrays = names }, "Arrays: got %d names, want 1 or 2", len(names))
+}
+
+// ReadContext makes a reader stop, with ctx's error, when ctx is cancelled. In a
+// cell, an interrupt stops a reader without it.
+func ReadContext(ctx context.Context) ReadOption {
+	return checkedReadSetting(ctx != nil, func(r *datafile.Request) { r.Context = ctx }, "ReadContext: the context is nil")
 }
 
 func readTable(path string, kind datafile.Kind, options []ReadOption) (*datafile.Table, error) {

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -94,9 +95,15 @@ func parseAttribute(text string) (f field, err error) {
 		f.values, err = parseNominalValues(list)
 		return f, err
 	}
-	switch kind, _, _ := cutARFFValue(rest, " \t["); strings.ToLower(kind) {
-	case "numeric", "real", "integer", "string", "date":
+	switch kind, rest, _ := cutARFFValue(rest, " \t["); strings.ToLower(kind) {
+	case "numeric", "real", "integer", "string":
 		return f, nil
+	case "date":
+		pattern, _, err := cutARFFValue(rest, "")
+		if pattern == "" || strings.Trim(pattern, "yMdHms") != "" { // a year, or 20240131, is a number already
+			f.dates = newDatePattern(cmp.Or(pattern, "yyyy-MM-dd'T'HH:mm:ss"))
+		}
+		return f, err
 	case "relational":
 		return f, errors.New("relational attributes are not supported")
 	default:
@@ -106,6 +113,9 @@ func parseAttribute(text string) (f field, err error) {
 
 // parseNominalValues reads what follows the { of a nominal attribute.
 func parseNominalValues(list string) ([]string, error) {
+	if inside, _, _ := strings.Cut(list, "}"); !strings.Contains(inside, ",") {
+		list = strings.Join(strings.FieldsFunc(inside, func(r rune) bool { return r == '\t' }), ",") + list[len(inside):]
+	}
 	values, rest, err := splitARFF(nil, list, ",}")
 	if err != nil {
 		return nil, err
@@ -209,7 +219,7 @@ func newARFFRows(b *builder) *arffRows {
 	return r
 }
 
-func (r *arffRows) add(l line) (err error) {
+func (r *arffRows) add(l line) error {
 	text := strings.TrimSpace(l.text)
 	switch text[0] {
 	case '%':
@@ -217,6 +227,13 @@ func (r *arffRows) add(l line) (err error) {
 	case '{':
 		return r.addSparse(l.number, text[1:])
 	}
+	if err := r.splitAtCommas(text); err != nil && !r.splitAtSpaces(text, "\t") && !r.splitAtSpaces(text, " \t") {
+		return err
+	}
+	return r.addLine(l.number, r.cells)
+}
+
+func (r *arffRows) splitAtCommas(text string) (err error) {
 	var rest string
 	if len(text) < maxColumns && !strings.ContainsAny(text, `'"%{`) {
 		r.cells = splitPlain(r.cells[:0], text, ',')
@@ -232,7 +249,20 @@ func (r *arffRows) add(l line) (err error) {
 	if len(r.cells) != len(r.sinks) {
 		return fmt.Errorf("the row has %d values, but the header declares %d attributes", len(r.cells), len(r.sinks))
 	}
-	return r.addLine(l.number, r.cells)
+	return nil
+}
+
+// splitAtSpaces reports whether the row has a value for each attribute if spaces
+// part them as commas do, which is how Weka reads it.
+func (r *arffRows) splitAtSpaces(text, spaces string) bool {
+	for r.cells = r.cells[:0]; text != "" && text[0] != '%' && len(r.cells) <= len(r.sinks); {
+		cell, rest, err := cutARFFValue(text, ",{"+spaces)
+		if err != nil || cell == "" {
+			return false
+		}
+		r.cells, text = append(r.cells, cell), strings.TrimPrefix(rest, ",")
+	}
+	return len(r.cells) == len(r.sinks)
 }
 
 func (r *arffRows) addSparse(number int, text string) error {
@@ -255,7 +285,7 @@ func (r *arffRows) addSparse(number int, text string) error {
 			return fmt.Errorf("attribute %d occurs twice", j)
 		}
 		r.setOn[j] = number
-		cell, rest, err := cutARFFValue(rest, ",}")
+		cell, rest, err := cutARFFValue(rest, ",}\t")
 		if err != nil {
 			return err
 		}
@@ -266,6 +296,9 @@ func (r *arffRows) addSparse(number int, text string) error {
 	}
 	for _, j := range r.implicit {
 		if r.setOn[j] == number {
+			continue
+		}
+		if s := r.sinks[j]; s.dates != nil && s.text == nil { // zero seconds
 			continue
 		}
 		cell := "0"

@@ -142,7 +142,7 @@ func (b *builder) addLine(number int, cells []string) error {
 	plain := b.notation == nil || b.notation.certain && b.notation.mark == '.'
 	for j, cell := range cells {
 		// Nearly every cell is a short number in a feature's column.
-		if s := &b.sinks[j]; s.role == asFeature && s.nominal == nil && (plain || len(cell) == 1) {
+		if s := &b.sinks[j]; s.role == asFeature && s.nominal == nil && s.dates == nil && (plain || len(cell) == 1) {
 			if v, ok := parseShortDecimal(cell); ok {
 				b.x[s.position] = v
 				continue
@@ -188,18 +188,25 @@ func (b *builder) setText(j int, cell string) error {
 		b.x[s.position] = v
 		return nil
 	}
-	var v float64
-	var err error
-	if b.notation != nil {
-		v, err = b.notation.parse(cell, b.place)
-	} else {
-		v, err = parseNumber(cell)
-	}
+	v, err := b.number(s, cell)
 	if err != nil {
-		return b.numberError(s, err)
+		var ok bool
+		if v, ok = parseBoolean(cell); !ok || s.role != asFeature {
+			return b.numberError(s, err)
+		}
 	}
 	b.store(s, v)
 	return nil
+}
+
+func (b *builder) number(s *sink, cell string) (float64, error) {
+	switch {
+	case s.dates != nil:
+		return s.dates.parse(cell)
+	case b.notation != nil:
+		return b.notation.parse(cell, b.place)
+	}
+	return parseNumber(cell)
 }
 
 func (b *builder) keepText(s *sink, cell string) error {

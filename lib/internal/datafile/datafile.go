@@ -12,11 +12,15 @@ package datafile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 )
 
 // A Kind says what the labels of a file are wanted as.
@@ -40,7 +44,8 @@ func (k Kind) single() bool  { return k == Classes || k == Reals || k.grouped() 
 
 // A Request holds what the caller knows about a file. Only Kind is required.
 type Request struct {
-	Kind Kind
+	Kind    Kind
+	Context context.Context // stops the reading when it is done
 
 	LabelColumns            []string
 	LabelsFirst, LabelsLast int
@@ -55,7 +60,7 @@ type Request struct {
 	FeatureCount, LabelCount int
 	FirstFeature             *int
 
-	Header                                *bool
+	Header, Quoted                        *bool
 	Separator, ListSeparator, DecimalMark rune
 	SkipLines                             int
 
@@ -68,6 +73,13 @@ type Request struct {
 func (r Request) choosesLabels() bool {
 	return len(r.LabelColumns) > 0 || r.LabelsFirst > 0 || r.LabelsLast > 0
 }
+
+// namedColumns lists the columns that the caller refers to by name.
+func (r Request) namedColumns() []string {
+	return slices.Concat(r.LabelColumns, r.SkipColumns, r.OneHot, r.Features)
+}
+
+func (r Request) context() context.Context { return cmp.Or(r.Context, context.Background()) }
 
 // A Table is a file's rows, with their labels not yet interpreted.
 type Table struct {
@@ -97,12 +109,17 @@ func Read(path string, r Request) (*Table, error) {
 		return nil, err
 	}
 	defer f.Close()
+	// A read from a pipe may be waiting. Other files have no deadlines, and need none.
+	defer context.AfterFunc(r.context(), func() { _ = f.SetReadDeadline(time.Now()) })()
 	return parse(path, f, r)
 }
 
 func parse(path string, file io.Reader, r Request) (*Table, error) {
 	t := &Table{Name: stem(path), path: path, request: r}
 	err := t.fill(file)
+	if stopped := r.context().Err(); stopped != nil {
+		return nil, stopped
+	}
 	if err == nil && len(t.X) == 0 {
 		err = errNoRows
 	}
@@ -115,7 +132,7 @@ func parse(path string, file io.Reader, r Request) (*Table, error) {
 var errNoRows = errors.New("the file has no rows of data")
 
 func (t *Table) fill(file io.Reader) error {
-	content, err := unpack(file)
+	content, err := unpack(t.request.context(), file)
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func TestRefusesBeforeAllocating(t *testing.T) {
 		"promised width": {"1 999999999 2\n0 1:1\n", Sets, "columns exceed the limit"},
 		"promised count": {"1 2 999999999\n0 1:1\n", Sets, "columns exceed the limit"},
 		"sparse ARFF":    {wide.String() + "@data\n" + strings.Repeat("{}\n", 20000), Sets, "rows of 20000 columns exceed"},
-		"gzip bomb":      {strings.Repeat(compress(strings.Repeat("0", 1<<22)), 1000), Unlabeled, "expands beyond the limit"},
+		"gzip bomb":      {strings.Repeat(compress(strings.Repeat("0", 1<<22)), 1000), Unlabeled, "the line exceeds the limit"},
 		"huge shape":     {npyFile("<f8", "False", "4294967296, 4294967296", ""), Unlabeled, "exceeds the limit"},
 		"empty promise":  {npyFile("<f8", "True", "1000000, 200", "12345678"), Unlabeled, "the data ends before"},
 		"no first row":   {npyFile("|u1", "False", "2, 1000000", ""), Unlabeled, "the data ends before"},

@@ -15,12 +15,11 @@ func (t *Table) readDelimited(lines *lineReader, sample []line) error {
 	if err != nil {
 		return err
 	}
-	promised, classes := l.takeSizes()
 	h, padding, err := l.fields()
 	if err != nil {
 		return err
 	}
-	t.givenNames = classes
+	t.givenNames = l.classes
 	var words *ocrWords
 	if isOCR(l) {
 		words = t.describeOCR(&h)
@@ -39,16 +38,19 @@ func (t *Table) readDelimited(lines *lineReader, sample []line) error {
 	var lastName string
 	err = lines.each(func(row line) (err error) {
 		if strings.HasPrefix(row.text, commentMark) {
-			return l.confirmComment(row)
+			if _, alike := l.couldBeRow(row); alike {
+				return fmt.Errorf("%s could be a comment or a row; delete it, or put its first cell in double quotes", quote(row.text))
+			}
+			return nil
 		}
 		if row.number < l.body[0].line {
 			return nil
 		}
-		if cells, err = splitRecord(cells[:0], row.text, l.separator, lines.next); err != nil || allEmpty(cells) {
+		if cells, err = l.record(cells[:0], row.text, lines); err != nil || allEmpty(cells) {
 			return err
 		}
 		if len(cells) < needed || !allEmpty(cells[needed:]) {
-			return fmt.Errorf("the table has %d columns separated by %q, but this row has %d: %s", needed, l.separator, len(cells), quote(row.text))
+			return l.wrongWidth(row, len(cells), needed)
 		}
 		for _, j := range padding {
 			if j < needed && cells[j] != "" {
@@ -70,10 +72,18 @@ func (t *Table) readDelimited(lines *lineReader, sample []line) error {
 		return atLine(lines.scanned, errWordCutShort)
 	case isSummary(lastName, t.X):
 		return atLine(lastLine, fmt.Errorf("the row %s sums up the others, and is not an example; delete it", quote(lastName)))
-	case promised > 0 && promised != len(t.X):
-		return fmt.Errorf("the first line promises %d rows, but the file has %d", promised, len(t.X))
+	case l.promised > 0 && l.promised != len(t.X):
+		return fmt.Errorf("the first line promises %d rows, but the file has %d", l.promised, len(t.X))
 	}
 	return b.finish()
+}
+
+func (l layout) wrongWidth(row line, got, want int) error {
+	err := fmt.Errorf("the table has %d columns separated by %q, but this row has %d: %s", want, l.separator, got, quote(row.text))
+	if plain, _ := (dialect{l.separator, neverQuotes}).split(nil, row.text); len(plain) == want {
+		return fmt.Errorf("%w; %s", err, ifPlainQuotes)
+	}
+	return err
 }
 
 var summaryWord = regexp.MustCompile(`(?i)^((grand )?totals?|sum|summe|gesamt|average|mean):?$`)
@@ -103,15 +113,16 @@ func allEmpty(cells []string) bool {
 
 // takeSizes removes the line with which scikit-learn starts its own files: the
 // numbers of rows and of features, and then the names of the classes.
-func (l *layout) takeSizes() (rows int, classes []string) {
+func (l *layout) takeSizes() bool {
 	first := l.body[0]
 	if l.header != nil || len(l.body) < 2 || len(first.cells) < 4 || first.numbers != 2 || l.body[1].numbers != l.width {
-		return 0, nil
+		return false
 	}
 	rows, ok := wholeNumber(first.cells[0])
 	if features, _ := wholeNumber(first.cells[1]); !ok || rows < 1 || features != l.width-1 {
-		return 0, nil
+		return false
 	}
-	l.body = l.body[1:]
-	return rows, slices.DeleteFunc(first.cells[2:], func(name string) bool { return name == "" })
+	l.body, l.promised = l.body[1:], rows
+	l.classes = slices.DeleteFunc(first.cells[2:], func(name string) bool { return name == "" })
+	return true
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -31,9 +30,9 @@ func (t *Table) Classes() ([]int, []string, error) {
 		if !looksNumeric(v.text) || c.declared {
 			continue
 		}
-		k, whole := wholeNumber(strings.Replace(v.text, ",", ".", 1))
-		if whole && !groupedByCommas.MatchString(v.text) {
-			used[i] = strconv.Itoa(k)
+		pointed := strings.Replace(v.text, ",", ".", 1)
+		if _, whole := wholeNumber(pointed); whole && !groupedByCommas.MatchString(v.text) {
+			used[i] = pointed
 		} else if (t.guessed || t.lists) && !slices.Contains(t.request.Labels, v.text) {
 			return nil, nil, t.valueError(v, fmt.Errorf("the class %s is not a whole number; use sp.ReadReals, or %s", v.text, whichLabels))
 		}

@@ -1,12 +1,10 @@
 package datafile
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -22,26 +20,24 @@ type record struct {
 
 // A layout is what the first lines of a delimited file show about the rest.
 type layout struct {
-	separator rune
-	header    *record  // nil if there is none
-	body      []record // the first rows
-	width     int      // cells in a row
+	dialect
+	header *record  // nil if there is none
+	body   []record // the first rows
+	width  int      // cells in a row
+
+	promised int      // rows, if a first line gives their number
+	classes  []string // if that line names them
 }
 
 // commentMark starts a comment, or a header as numpy writes it. A bare # could start a cell.
 const commentMark = "# "
 
-func splitSample(sample []line, separator rune) []record {
+func splitSample(sample []line, d dialect) []record {
 	var records []record
-	next := func() (l line, ok bool) {
-		if ok = len(sample) > 0; ok {
-			l, sample = sample[0], sample[1:]
-		}
-		return l, ok
-	}
-	for l, ok := next(); ok; l, ok = next() {
+	lines := &lineReader{ahead: sample}
+	for l, ok := lines.next(); ok; l, ok = lines.next() {
 		text, comment := strings.CutPrefix(l.text, commentMark)
-		cells, err := splitRecord(nil, text, separator, next)
+		cells, err := d.record(nil, text, lines)
 		r := record{line: l.number, cells: cells, comment: comment, err: err}
 		for _, cell := range cells {
 			if cell != "" {
@@ -79,13 +75,13 @@ func commonWidth(records []record) (width, count int) {
 }
 
 // findSeparator returns the separator that finds the most numbers in rows of one width.
-func findSeparator(sample []line) rune {
+func findSeparator(sample []line, quotes quoting) rune {
 	best, bestScore := ',', -1
 	for _, separator := range "\t;,| " {
 		if !slices.ContainsFunc(sample, func(l line) bool { return strings.ContainsRune(l.text, separator) }) {
 			continue
 		}
-		records := splitSample(sample, separator)
+		records := splitSample(sample, dialect{separator, quotes})
 		width, count := commonWidth(records)
 		score := count
 		for _, r := range records {
@@ -101,7 +97,7 @@ func findSeparator(sample []line) rune {
 }
 
 func findLayout(sample []line, r Request) (layout, error) {
-	l := layout{separator: r.Separator}
+	l := layout{dialect: dialect{r.Separator, r.quoting()}}
 	if hint, ok := strings.CutPrefix(strings.Trim(sample[0].text, `" `), "sep="); ok && utf8.RuneCountInString(hint) == 1 {
 		sample = sample[1:] // a line for Excel
 		if l.separator == 0 {
@@ -109,9 +105,9 @@ func findLayout(sample []line, r Request) (layout, error) {
 		}
 	}
 	if l.separator == 0 {
-		l.separator = findSeparator(sample)
+		l.separator = findSeparator(sample, l.quotes)
 	}
-	records := splitSample(sample, l.separator)
+	records := splitSample(sample, l.dialect)
 	if len(records) == 0 {
 		return l, errNoRows
 	}
@@ -133,108 +129,29 @@ func findLayout(sample []line, r Request) (layout, error) {
 	if first := l.body[0]; first.err != nil {
 		return l, atLine(first.line, first.err)
 	}
-	if r.Header == nil && l.header == nil {
-		return l, l.confirmNoHeader(records[:start])
+	if l.takeSizes() || r.Header != nil {
+		return l, nil
 	}
-	return l, nil
+	err := l.confirmHeader(records[:start], r)
+	return l, err
 }
 
-// confirmNoHeader fails if the last of the titles, or the first row, could be a header after all.
-func (l layout) confirmNoHeader(titles []record) error {
-	if n := len(titles); n > 0 && titles[n-1].filled > 1 && !titles[n-1].comment {
-		last := titles[n-1]
-		advice := fmt.Sprintf("if it is only a title, give sp.SkipLines(%d)", last.line)
-		if len(last.cells) == l.width && last.cells[0] == "" {
-			advice = `if the others are row names, give sp.Header(true) and their numbers, as in sp.SkipColumns("2"); ` + advice
-		}
-		return atLine(last.line, fmt.Errorf("the header has %d names, but the rows have %d cells; %s", last.filled, l.width, advice))
-	}
-	if countsColumns(l.body) || namesLabels(l.body) {
-		return atLine(l.body[0].line, errors.New("this could be a row or the names of the columns; give sp.Header(true) or sp.Header(false)"))
-	}
-	return nil
-}
-
-// confirmComment fails if a comment could as well be a row whose first cell starts with #.
-func (l layout) confirmComment(comment line) error {
+// couldBeRow reports whether a comment is shaped like a row whose first cell
+// starts with #, and whether its other cells are like those of the rows, too.
+func (l layout) couldBeRow(comment line) (shaped, alike bool) {
 	row := l.body[0]
-	if l.header != nil && comment.number <= l.header.line || looksNumeric(row.cells[0]) || row.numbers == 0 {
-		return nil
+	if l.header != nil && comment.number <= l.header.line || looksNumeric(row.cells[0]) {
+		return false, false
 	}
-	cells, _ := splitCells(nil, comment.text, l.separator)
-	if slices.EqualFunc(cells, row.cells, func(a, b string) bool { return looksNumeric(a) == looksNumeric(b) }) {
-		return fmt.Errorf("%s could be a comment or a row; delete it, or put its first cell in double quotes", quote(comment.text))
+	cells, _ := dialect{l.separator, max(l.quotes, closedQuotes)}.split(nil, comment.text)
+	if len(cells) != len(row.cells) {
+		return false, false
 	}
-	return nil
-}
-
-// namesLabels reports whether the first row alone has a word such as "class".
-func namesLabels(body []record) bool {
-	return slices.ContainsFunc(body[0].cells, func(cell string) bool {
-		return slices.Contains(usualLabelNames, strings.ToLower(cell)) &&
-			!slices.ContainsFunc(body[1:], func(r record) bool { return slices.Contains(r.cells, cell) })
-	})
-}
-
-// findHeader looks among the lines above the data for the names of the columns,
-// and returns where the data starts. A line with numbers is passed over, as a
-// title, only if a header follows it: otherwise it may be a damaged row.
-func findHeader(records []record, width int) (header *record, start int) {
-	full := 0
-	for _, r := range records[len(records)/2:] {
-		full = max(full, r.filled)
+	alike = len(cells) == 1 || row.numbers > 0 && slices.EqualFunc(cells, row.cells, func(a, b string) bool { return looksNumeric(a) == looksNumeric(b) })
+	for j := 1; j < len(cells) && !alike; j++ {
+		alike = slices.Contains(below(l.body, j), cells[j])
 	}
-	for i := range records {
-		r := &records[i]
-		switch {
-		case r.isNames() && r.filled >= max(full-1, 1) && len(r.cells) >= width-1 && (!r.comment || len(r.cells) == width):
-			header, start = r, i+1
-			// A line that lacks a name may yet be a title, unless it is that of the rows.
-			if !r.comment && (r.filled >= full || r.cells[0] == "" && r.filled > 1) {
-				return header, start
-			}
-		case r.comment:
-		case header == nil && r.isNames() && start == i:
-			start = i + 1
-		case r.filled >= full && len(r.cells) >= width || r.startsWithNumber():
-			return header, start
-		}
-	}
-	return header, start
-}
-
-// isNames reports whether the record is words, not values.
-func (r record) isNames() bool {
-	missing := 0
-	for _, cell := range r.cells {
-		if cell != "" && isMissing(cell) {
-			missing++
-		}
-	}
-	text := strings.Join(r.cells, "")
-	garbledNumbers := strings.ContainsFunc(text, unicode.IsDigit) && !strings.ContainsFunc(text, unicode.IsLetter)
-	return r.numbers == 0 && 2*missing < r.filled && !garbledNumbers
-}
-
-func (r record) startsWithNumber() bool { return r.err != nil || looksNumeric(r.cells[0]) }
-
-// countsColumns reports whether the first row is 0, 1, 2…, which is how pandas
-// writes columns without names, in a table where that would be an odd row.
-func countsColumns(body []record) bool {
-	cells := body[0].cells
-	if cells[0] == "" {
-		cells = cells[1:]
-	}
-	run := 0
-	for run < len(cells) && cells[run] == strconv.Itoa(run) {
-		run++
-	}
-	if run < 2 || run < body[0].numbers || len(body) < 2 {
-		return false
-	}
-	return run >= 5 || !slices.ContainsFunc(body[1:], func(r record) bool {
-		return !slices.ContainsFunc(r.cells, func(cell string) bool { return looksNumeric(cell) && strings.ContainsAny(cell, ".,") })
-	})
+	return true, alike
 }
 
 // fields describes the columns. It sets aside those that are only a

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,11 +16,7 @@ const (
 	maxColumns   = 1 << 20
 	maxLineBytes = 1 << 25
 	maxFileBytes = 1 << 33 // after unpacking
-
-	// Deflate reaches a ratio of about 1000 only on one pattern repeated. A file
-	// may unpack to freeBytes whatever its ratio.
-	maxRatio  = 500
-	freeBytes = 1 << 23
+	maxHeldBytes = 1 << 30 // of an archive that has to be copied into memory
 )
 
 // checkSize refuses a table that is too large to hold.
@@ -35,22 +32,12 @@ func checkSize(rows, columns int) error {
 	return nil
 }
 
-func checkExpansion(packed, unpacked int64) error {
-	switch {
-	case unpacked > maxFileBytes:
-		return fmt.Errorf("the content exceeds the limit of %d GiB", maxFileBytes>>30)
-	case unpacked > freeBytes && unpacked/maxRatio > packed:
-		return fmt.Errorf("the content expands beyond the limit of %d times its compressed size; if you trust the file, store it uncompressed", maxRatio)
-	}
-	return nil
-}
-
 const bufferSize = 1 << 16
 
-// unpack returns a file's content, inflating it if it is compressed.
-func unpack(file io.Reader) (*bufio.Reader, error) {
-	packed := &counter{r: file}
-	plain := bufio.NewReaderSize(packed, bufferSize)
+// unpack returns a file's content, inflating it if it is compressed. Reading it
+// fails once ctx is done.
+func unpack(ctx context.Context, file io.Reader) (*bufio.Reader, error) {
+	plain := bufio.NewReaderSize(stoppable{ctx, file}, bufferSize)
 	magic, err := plain.Peek(2)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -62,35 +49,38 @@ func unpack(file io.Reader) (*bufio.Reader, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return bufio.NewReaderSize(&inflater{packed: packed, unpacked: counter{r: z}}, bufferSize), nil
+	return bufio.NewReaderSize(stoppable{ctx, &inflater{r: z}}, bufferSize), nil
 }
 
 func damaged(err error) error {
 	return fmt.Errorf("the compressed data is damaged or cut short: %w", err)
 }
 
-type counter struct {
+type stoppable struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (s stoppable) Read(p []byte) (int, error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return s.r.Read(p)
+}
+
+// An inflater bounds the bytes that come out of a compressed stream. Their ratio
+// to those that go in says nothing: a table of mostly zeros reaches deflate's highest.
+type inflater struct {
 	r io.Reader
 	n int64
 }
 
-func (c *counter) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p)
-	c.n += int64(n)
-	return n, err
-}
-
-// An inflater stops a gzip stream as soon as it has expanded too far.
-type inflater struct {
-	packed   *counter
-	unpacked counter
-}
-
 func (f *inflater) Read(p []byte) (int, error) {
-	if err := checkExpansion(f.packed.n, f.unpacked.n); err != nil {
-		return 0, err
+	if f.n > maxFileBytes {
+		return 0, fmt.Errorf("the content exceeds the limit of %d GiB", maxFileBytes>>30)
 	}
-	n, err := f.unpacked.Read(p)
+	n, err := f.r.Read(p)
+	f.n += int64(n)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = damaged(err)
 	}

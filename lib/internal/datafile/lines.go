@@ -19,9 +19,10 @@ type line struct {
 
 // A lineReader returns the lines of a text that are not blank, and can look ahead.
 type lineReader struct {
-	scanner *bufio.Scanner
+	scanner *bufio.Scanner // nil if there are only the lines ahead
 	skip    int
 	scanned int
+	blank   int // lines passed over since the last that was not
 	ahead   []line
 }
 
@@ -66,11 +67,13 @@ func lineEnd(data []byte) int {
 // scan reads a line from the text itself.
 func (r *lineReader) scan() (line, bool) {
 	// After a failed read the scanner still offers the part of a line that it holds.
-	for r.scanner.Scan() && r.scanner.Err() == nil {
+	for r.scanner != nil && r.blank <= maxRows && r.scanner.Scan() && r.scanner.Err() == nil {
 		r.scanned++
 		if r.scanned > r.skip && len(bytes.TrimSpace(r.scanner.Bytes())) > 0 {
+			r.blank = 0
 			return line{r.scanned, r.scanner.Text()}, true
 		}
+		r.blank++
 	}
 	return line{}, false
 }
@@ -84,6 +87,9 @@ func (r *lineReader) next() (line, bool) {
 	r.ahead = r.ahead[1:]
 	return l, true
 }
+
+// unread gives back lines that next returned.
+func (r *lineReader) unread(lines []line) { r.ahead = append(lines, r.ahead...) }
 
 // lookAhead reads one more line into r.ahead.
 func (r *lineReader) lookAhead() (line, bool) {
@@ -122,6 +128,8 @@ func (r *lineReader) each(visit func(line) error) error {
 func (r *lineReader) err() error {
 	err := r.scanner.Err()
 	switch {
+	case r.blank > maxRows:
+		err = fmt.Errorf("the empty lines exceed the limit of %d", maxRows)
 	case err == nil:
 		return nil
 	case errors.Is(err, bufio.ErrTooLong):

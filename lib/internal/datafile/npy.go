@@ -37,6 +37,7 @@ var (
 	npyShape = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([^)]*)\)`)
 
 	errNPYHeader = errors.New("the npy header is damaged")
+	errPickled   = errors.New("elements of type O are pickled objects, and reading those could run code; convert the array with astype(float) or astype(str)")
 )
 
 // openArray reads an npy header, and checks the size that it declares.
@@ -94,6 +95,8 @@ func (a *array) setType(header string) error {
 	switch descr[2] + descr[3] {
 	case "b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8":
 		return nil
+	case "O", "O4", "O8":
+		return errPickled
 	}
 	if !a.holdsText() || a.size < 1 || a.size > maxNPYText {
 		return fmt.Errorf("elements of type %s are not supported; convert the array with astype(float) or astype(str)", descr[2]+descr[3])
@@ -230,8 +233,11 @@ func halfFloat(bits uint16) float64 {
 	return math.NaN()
 }
 
-// text returns element j of the current row of an array of strings.
+// text returns element j of the current row, as text.
 func (a *array) text(j int) string {
+	if !a.holdsText() {
+		return strconv.FormatFloat(a.number(j), 'f', -1, 64)
+	}
 	cell := a.row[j*a.size:][:a.size]
 	if a.kind == 'S' {
 		return string(bytes.TrimRight(cell, "\x00"))

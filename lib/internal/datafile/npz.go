@@ -4,10 +4,10 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -32,7 +32,7 @@ func (t *Table) readNPY(content io.Reader) error {
 		return err
 	}
 	defer f.Close()
-	labels, err := unpack(f)
+	labels, err := unpack(t.request.context(), f)
 	if err != nil {
 		return inFile(path, err)
 	}
@@ -45,11 +45,12 @@ func (t *Table) readNPY(content io.Reader) error {
 
 // An npz is a zip archive of npy files.
 type npz struct {
+	ctx   context.Context
 	files []*zip.File
 	names []string
 }
 
-func openNPZ(file io.Reader, content *bufio.Reader) (npz, error) {
+func openNPZ(ctx context.Context, file io.Reader, content *bufio.Reader) (npz, error) {
 	source, size, err := randomAccess(file, content)
 	if err != nil {
 		return npz{}, err
@@ -58,14 +59,10 @@ func openNPZ(file io.Reader, content *bufio.Reader) (npz, error) {
 	if err != nil {
 		return npz{}, damaged(err)
 	}
-	var z npz
+	z := npz{ctx: ctx}
 	for _, f := range archive.File {
 		if name, ok := strings.CutSuffix(f.Name, ".npy"); ok {
 			z.files, z.names = append(z.files, f), append(z.names, name)
-			packed := min(f.CompressedSize64, uint64(size))
-			if err := checkExpansion(int64(packed), int64(min(f.UncompressedSize64, math.MaxInt64))); err != nil {
-				return z, fmt.Errorf("array %s: %w", mention(name), err)
-			}
 		}
 	}
 	switch {
@@ -86,7 +83,10 @@ func randomAccess(file io.Reader, content *bufio.Reader) (io.ReaderAt, int64, er
 			return f, info.Size(), nil
 		}
 	}
-	data, err := io.ReadAll(content)
+	data, err := io.ReadAll(io.LimitReader(content, maxHeldBytes+1))
+	if len(data) > maxHeldBytes {
+		err = fmt.Errorf("the archive exceeds the limit of %d GiB for one that is not a plain file; unpack it first", maxHeldBytes>>30)
+	}
 	return bytes.NewReader(data), int64(len(data)), err
 }
 
@@ -98,11 +98,14 @@ func (z npz) open(names ...string) (*array, error) {
 		if i < 0 {
 			continue
 		}
+		if z.files[i].UncompressedSize64 > maxFileBytes {
+			return nil, fmt.Errorf("array %s exceeds the limit of %d GiB", mention(name), maxFileBytes>>30)
+		}
 		member, err := z.files[i].Open() // holds nothing that needs closing
 		if err != nil {
 			return nil, damaged(err)
 		}
-		a, err := openArray(bufio.NewReaderSize(member, bufferSize))
+		a, err := openArray(bufio.NewReaderSize(stoppable{z.ctx, member}, bufferSize))
 		if err != nil {
 			return nil, fmt.Errorf("array %s: %w", mention(name), err)
 		}
@@ -111,13 +114,17 @@ func (z npz) open(names ...string) (*array, error) {
 	return nil, nil
 }
 
-// texts returns an array of names, or nil if the archive lacks it.
+// texts returns an array of names, or nil if the archive lacks it or has
+// pickled it: the numbers do not depend on the names.
 func (z npz) texts(names ...string) ([]string, error) {
 	a, err := z.open(names...)
+	if errors.Is(err, errPickled) {
+		return nil, nil
+	}
 	if err != nil || a == nil {
 		return nil, err
 	}
-	if !a.holdsText() || a.columns != 1 || a.rows > maxColumns {
+	if a.columns != 1 || a.rows > maxColumns {
 		return nil, fmt.Errorf("array %s is not a list of names", names[0])
 	}
 	var texts []string
@@ -135,7 +142,7 @@ func (z npz) texts(names ...string) ([]string, error) {
 }
 
 func (t *Table) readNPZ(file io.Reader, content *bufio.Reader) error {
-	z, err := openNPZ(file, content)
+	z, err := openNPZ(t.request.context(), file, content)
 	if err != nil {
 		return err
 	}

@@ -180,3 +180,19 @@ func (n *notation) settle() error {
 	}
 	return atLine(n.line, fmt.Errorf("%s could have decimals or thousands; give sp.DecimalMark('.') or sp.DecimalMark(',')", quote(n.example)))
 }
+
+// parseBoolean reads true or false, as a program or a spreadsheet writes them.
+func parseBoolean(text string) (v float64, ok bool) {
+	switch strings.ToLower(text) {
+	case "true", "wahr", "vrai", "verdadero":
+		return 1, true
+	case "false", "falsch", "faux", "falso":
+		return 0, true
+	}
+	return 0, false
+}
+
+func isBoolean(text string) bool {
+	_, ok := parseBoolean(text)
+	return ok
+}

@@ -3,6 +3,7 @@ package datafile
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 )
@@ -11,6 +12,7 @@ import (
 type numbering struct {
 	what     string // "class", "label" or "item"
 	names    []string
+	key      func(string) string // gives one spelling to the names that mean the same
 	index    map[string]int
 	byNumber bool // a cell may hold a number where names has words
 	given    []string
@@ -31,6 +33,39 @@ func canonical(name string) string {
 		return strconv.Itoa(k)
 	}
 	return name
+}
+
+// A codeSpelling is one that nothing gives to a number, but a code may have: 038, 1E2.
+var codeSpelling = regexp.MustCompile(`^[-+]?0\d|^\d+[eE]\d+$`)
+
+// canonicalUnlessCode is canonical, except that it leaves a code as it is.
+func canonicalUnlessCode(name string) string {
+	if codeSpelling.MatchString(name) {
+		return name
+	}
+	return canonical(name)
+}
+
+func asWritten(name string) string { return name }
+
+func countKeys(names []string, key func(string) string) int {
+	keys := map[string]bool{}
+	for _, name := range names {
+		keys[key(name)] = true
+	}
+	return len(keys)
+}
+
+// chooseKey returns the loosest spelling that keeps apart the names in a list,
+// and the codes in use: a file that has both 038 and 38 means two things by them.
+func chooseKey(listed, used []string) func(string) string {
+	switch all := countKeys(listed, asWritten); {
+	case countKeys(listed, canonicalUnlessCode) < all:
+		return asWritten
+	case countKeys(listed, canonical) < all, countKeys(used, canonical) < countKeys(used, canonicalUnlessCode):
+		return canonicalUnlessCode
+	}
+	return canonical
 }
 
 // sortNames sorts numbers by value, and words after them.
@@ -63,18 +98,23 @@ func (t *Table) newNumbering(what string, used []string, ordered bool, keepUpTo 
 	if len(n.names) == 0 {
 		n.names = slices.Clone(t.givenNames)
 	}
+	if len(n.names) == 0 && ordered {
+		n.key = chooseKey(used, nil)
+	} else {
+		n.key = chooseKey(n.names, used)
+	}
 	if len(n.names) == 0 {
 		if err := checkSize(1, count); err != nil {
 			return n, inFile(t.path, err)
 		}
-		n.names = chooseNames(used, ordered, keepUpTo, count)
+		n.names = n.chooseNames(used, ordered, keepUpTo, count)
 	}
 	if count > 0 && len(n.names) != count {
 		return n, inFile(t.path, fmt.Errorf("there are %d names (%s), but %d are expected; list them with sp.LabelNames", len(n.names), mentionAll(n.names), count))
 	}
 	n.index, n.byNumber = make(map[string]int, len(n.names)), true
 	for k, name := range n.names {
-		n.index[canonical(name)] = k
+		n.index[n.key(name)] = k
 		if _, ok := wholeNumber(name); ok {
 			n.byNumber = false
 		}
@@ -85,14 +125,14 @@ func (t *Table) newNumbering(what string, used []string, ordered bool, keepUpTo 
 	return n, nil
 }
 
-func chooseNames(used []string, ordered bool, keepUpTo, count int) []string {
+func (n numbering) chooseNames(used []string, ordered bool, keepUpTo, count int) []string {
 	var names []string
 	seen, highest, keep := map[string]bool{}, -1, true
 	for _, name := range used {
 		k, whole := wholeNumber(name)
-		keep = keep && whole && k >= 0 && (k <= keepUpTo || count > 0 && keepUpTo >= 0)
+		keep = keep && whole && n.key(name) == strconv.Itoa(k) && k >= 0 && (k <= keepUpTo || count > 0 && keepUpTo >= 0)
 		highest = max(highest, k)
-		if name = canonical(name); !seen[name] {
+		if name = n.key(name); !seen[name] {
 			seen[name] = true
 			names = append(names, name)
 		}
@@ -113,7 +153,7 @@ func (n numbering) number(name string) (int, error) {
 	if whole && k >= 0 && k < len(n.given) && n.byNumber {
 		name, whole = n.given[k], false // the file's own numbers need not be the caller's
 	}
-	if k, ok := n.index[canonical(name)]; ok {
+	if k, ok := n.index[n.key(name)]; ok {
 		return k, nil
 	}
 	if whole && n.byNumber && k >= 0 && k < len(n.names) {

@@ -24,7 +24,8 @@ const (
 // A field describes one column of a file.
 type field struct {
 	name   string
-	values []string // the values that the file declares for it, if any
+	values []string     // the values that the file declares for it, if any
+	dates  *datePattern // set if the file declares that it holds dates
 	role   role
 }
 

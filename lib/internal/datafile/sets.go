@@ -37,12 +37,13 @@ func (c *column) holdsAny() bool { return len(c.values) > 1 || c.values[0].text 
 // parseFlag reads the cell of a column that says whether a row has one label.
 func parseFlag(text string) (in, ok bool) {
 	switch strings.ToLower(canonical(strings.Replace(text, ",", ".", 1))) {
-	case "1", "true", "yes":
+	case "1", "yes":
 		return true, true
-	case "0", "-1", "false", "no":
+	case "0", "-1", "no":
 		return false, true
 	}
-	return false, false
+	v, ok := parseBoolean(text)
+	return v == 1, ok
 }
 
 func (t *Table) setsFromColumns() ([][]bool, []string, error) {
