@@ -50,6 +50,8 @@ func viewOf(v any, depth int) (view, error) {
 		return viewOf(v.Display(), depth+1)
 	case Layout:
 		return v.view(depth)
+	case Picture:
+		return v.view(depth)
 	case markup:
 		return markupView(v)
 	}

@@ -7,6 +7,7 @@ package canvas
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	"image/color"
 	"image/png"
@@ -25,6 +26,7 @@ import (
 type Drawing struct {
 	Width, Height float64
 	Paint         func(vg.Canvas)
+	Printed       float64 // if not 0, the length of one point on paper, in printer's points
 }
 
 // Pixels is an image whose pixels are to be drawn as sharp rectangles. It must
@@ -118,7 +120,9 @@ func (c *pngCanvas) DrawImage(r vg.Rectangle, img image.Image) {
 
 // PDF encodes d as one page, with its text as outlines.
 func (d Drawing) PDF() ([]byte, error) {
-	c := vgpdf.New(vg.Length(d.Width), vg.Length(d.Height))
+	zoom := cmp.Or(d.Printed, 1)
+	c := vgpdf.New(vg.Length(zoom*d.Width), vg.Length(zoom*d.Height))
+	c.Scale(zoom, zoom)
 	d.Paint(pdfCanvas{c})
 	var out bytes.Buffer
 	_, err := c.WriteTo(&out)

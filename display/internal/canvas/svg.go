@@ -25,10 +25,14 @@ func (d Drawing) SVG() ([]byte, error) {
 		color: straight(nil), width: 1,
 		matrix: matrix{a: svgUnits, d: -svgUnits, f: svgUnits * d.Height},
 	}}
-	fmt.Fprintf(&c.out, `<svg xmlns="http://www.w3.org/2000/svg" width="%g" height="%g" viewBox="0 0 %g %g" `+
+	size := fmt.Sprintf(`width="%g" height="%g"`, d.Width, d.Height)
+	if d.Printed > 0 {
+		size = fmt.Sprintf(`width="%.6gpt" height="%.6gpt"`, d.Printed*d.Width, d.Printed*d.Height)
+	}
+	fmt.Fprintf(&c.out, `<svg xmlns="http://www.w3.org/2000/svg" %s viewBox="0 0 %g %g" `+
 		`font-family="Liberation Sans,Arial,Helvetica,sans-serif" stroke-linejoin="round" xml:space="preserve">`+
 		`<rect width="100%%" height="100%%" rx="%d" fill="#fff"/>`,
-		d.Width, d.Height, svgUnits*d.Width, svgUnits*d.Height, 6*svgUnits)
+		size, svgUnits*d.Width, svgUnits*d.Height, 6*svgUnits)
 	d.Paint(c)
 	c.begin("", "")
 	c.out.WriteString("</svg>")

@@ -39,6 +39,9 @@ const (
 
 // Draw lays b out on a page.
 func Draw(b Block) canvas.Drawing {
+	if page, ok := b.(Page); ok {
+		return page.drawing()
+	}
 	content := b.layout()
 	width, height := math.Ceil(content.width+2*pageMargin), math.Ceil(content.height+2*pageMargin)
 	return canvas.Drawing{Width: width, Height: height, Paint: func(c vg.Canvas) {
@@ -182,6 +185,11 @@ func (c Caption) layout() box {
 	if c.Body == nil {
 		width = pageWidth / 2
 	}
+	return c.around(body, width)
+}
+
+// around sets the caption's words, wrapped at width, around its body.
+func (c Caption) around(body box, width float64) box {
 	head := flow([]box{paragraph(c.Title, titleType, width), paragraph(c.Heading, headingType, width), paragraph(c.Subtitle, noteType, width)}, 0, 0, 1)
 	notes := make([]box, len(c.Notes))
 	for i, note := range c.Notes {

@@ -20,8 +20,10 @@ type Gonum struct {
 
 func (g Gonum) layout() box {
 	// gonum's default sizes are meant for points, which are 4/3 of a pixel.
-	const zoom = 4. / 3
-	width, height := 540*(1-g.shrink), 340*(1-g.shrink)
+	return g.sized(540*(1-g.shrink), 340*(1-g.shrink), 4./3)
+}
+
+func (g Gonum) sized(width, height, zoom float64) box {
 	return box{width, height, func(p painter, x, y float64) {
 		p.canvas.Push()
 		defer p.canvas.Pop()
@@ -64,6 +66,11 @@ func (m Image) layout() box {
 	size := m.Bounds().Size()
 	longest := float64(max(size.X, size.Y))
 	zoom := min(max(1, math.Floor(160/longest)), maxImageSide/longest)
+	return m.zoomed(zoom)
+}
+
+func (m Image) zoomed(zoom float64) box {
+	size := m.Bounds().Size()
 	width, height := max(1, zoom*float64(size.X)), max(1, zoom*float64(size.Y))
 	return box{width, height, func(p painter, x, y float64) { p.image(rect{x, y, width, height}, m.fitted(2*maxImageSide)) }}
 }

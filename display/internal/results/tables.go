@@ -52,13 +52,23 @@ func warnings(notes []string) []string {
 }
 
 func comparison(t sp.Table) (figure.Block, error) {
+	table, err := risks(t)
+	c := Trimmed(t.Title, table, warnings(t.Notes))
+	if len(t.Rows) > 1 {
+		c.Subtitle = "The lowest of each column is marked."
+	}
+	return c, err
+}
+
+// risks writes every cell of t, and marks the lowest of each column.
+func risks(t sp.Table) (figure.Table, error) {
 	if err := agree(size{"row names", len(t.Rows)}, size{"rows", len(t.Cells)}); err != nil {
-		return nil, err
+		return figure.Table{}, err
 	}
 	table := figure.Table{Header: append([]string{""}, t.Columns...), Right: []bool{false}}
 	for i, row := range t.Cells {
 		if err := agree(size{"column names", len(t.Columns)}, size{fmt.Sprint("cells in row ", i), len(row)}); err != nil {
-			return nil, err
+			return figure.Table{}, err
 		}
 		table.Add(t.Rows[i])
 	}
@@ -83,11 +93,7 @@ func comparison(t sp.Table) (figure.Block, error) {
 		}
 		table.Right = append(table.Right, true)
 	}
-	c := Trimmed(t.Title, table, warnings(t.Notes))
-	if len(t.Rows) > 1 {
-		c.Subtitle = "The lowest of each column is marked."
-	}
-	return c, nil
+	return table, nil
 }
 
 // aligned writes v with the decimals that give smallest three significant
