@@ -25,6 +25,7 @@ func load_display() table.Package {
 			"Scatter":      display.Scatter,
 			"Show":         display.Show,
 			"SideBySide":   display.SideBySide,
+			"Sized":        display.Sized,
 			"WithProgress": display.WithProgress,
 		},
 		Types: map[string]any{
@@ -38,6 +39,7 @@ func load_display() table.Package {
 			"Layout":    (*display.Layout)(nil),
 			"Markdown":  (*display.Markdown)(nil),
 			"Output":    (*display.Output)(nil),
+			"Picture":   (*display.Picture)(nil),
 			"Slot":      (*display.Slot)(nil),
 			"Table":     (*display.Table)(nil),
 		},
