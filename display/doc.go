@@ -11,5 +11,5 @@
 // [SideBySide] arranges values, a [Slot] updates one in place, and [Save] writes
 // one to a file.
 //
-// Only programs that host cells need [Render], [Connect] and [WithProgress].
+// Only programs that host cells need [Render], [Escape], [Connect] and [WithProgress].
 package display

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/structpred/structpred/display/internal/figure"
+	"github.com/structpred/structpred/display/internal/plain"
 )
 
 // A Device says what the far end can show. The zero Device is a pipe: plain
@@ -139,3 +140,7 @@ func (b Bundle) html() string {
 	}
 	return `<pre class="tex2jax_ignore mathjax_ignore">` + html.EscapeString(b.Data[mimeText]) + "</pre>"
 }
+
+// Escape returns text with the characters that would command a terminal, or reorder
+// what is around them, written as in a Go string. Newlines and tabs stay.
+func Escape(text string) string { return plain.Escape(text) }

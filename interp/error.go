@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/structpred/structpred/display"
 	"github.com/structpred/structpred/interp/internal/worker"
 )
 
@@ -20,7 +21,7 @@ const (
 	Crash        ErrorKind = worker.Crash        // the worker process ended, and its variables with it
 )
 
-// An Error says why a cell failed.
+// An Error says why a cell failed. Control characters in its texts are written out.
 type Error struct {
 	Kind     ErrorKind
 	Message  string // the cause alone
@@ -32,10 +33,10 @@ type Error struct {
 func (e *Error) Error() string { return e.Report }
 
 func errorOf(f *worker.Failure) *Error {
-	return &Error{Kind: ErrorKind(f.Kind), Message: f.Message, Report: cmp.Or(f.Report, f.Message), ExitCode: f.ExitCode}
+	return &Error{Kind: ErrorKind(f.Kind), Message: display.Escape(f.Message), Report: display.Escape(cmp.Or(f.Report, f.Message)), ExitCode: f.ExitCode}
 }
 
 func failf(format string, args ...any) *Error {
-	message := fmt.Sprintf(format, args...)
+	message := display.Escape(fmt.Sprintf(format, args...))
 	return &Error{Kind: Failed, Message: message, Report: message}
 }

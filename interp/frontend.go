@@ -58,9 +58,6 @@ type parcel struct {
 	update *display.Output
 }
 
-func (o *outbox) stdout(text []byte) { o.print(stdout, text) }
-func (o *outbox) stderr(text []byte) { o.print(stderr, text) }
-
 func (o *outbox) print(stream int, text []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

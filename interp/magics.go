@@ -38,7 +38,7 @@ func magics() []magic {
 		{"%load", "FILE", "run a file as if it were a cell", (*Session).load},
 		{"%export", "FILE.go", "write the session as a Go program", (*Session).export},
 		{"%history", "[N | FROM-TO]", "list the cells run so far, the last N, or a range", (*Session).listHistory},
-		{"%replay", "", "run the cells that succeeded again, in a new worker", (*Session).replayMagic},
+		{"%replay", "[1-4,6]", "run what succeeded again, or some cells, in a new worker", (*Session).replay},
 		{"%reset", "", "forget all definitions, and stop all goroutines", (*Session).reset},
 		{"%cd", "[DIR]", "change the working directory, or show it", (*Session).cd},
 		{"%env", "[NAME[=VALUE]]", "list, show or set environment variables", (*Session).environment},
@@ -210,10 +210,6 @@ func (s *Session) listHistory(_ context.Context, p piece) (Result, *Error) {
 	return Result{}, nil
 }
 
-func (s *Session) replayMagic(ctx context.Context, _ piece) (Result, *Error) {
-	return Result{}, s.replay(ctx)
-}
-
 func (s *Session) reset(context.Context, piece) (Result, *Error) {
 	s.stopWorker()
 	s.journal = journal{dir: s.dir}
@@ -227,7 +223,7 @@ func (s *Session) cd(ctx context.Context, p piece) (Result, *Error) {
 		if _, err := s.call(ctx, request); err != nil {
 			return Result{}, err
 		}
-		s.journal.record(request)
+		s.record(step{request: request})
 	}
 	s.printf("%s\n", s.dir)
 	return Result{}, nil
@@ -239,7 +235,7 @@ func (s *Session) environment(ctx context.Context, p piece) (Result, *Error) {
 		request := worker.Request{Op: worker.Setenv, Name: p.text[:at], Text: unquote(value)}
 		_, err := s.call(ctx, request)
 		if err == nil {
-			s.journal.record(request)
+			s.record(step{request: request})
 			s.env = append(s.env, request.Name+"="+request.Text)
 		}
 		return Result{}, err

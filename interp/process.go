@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/structpred/structpred/display"
 	"github.com/structpred/structpred/interp/internal/worker"
 )
 
@@ -24,7 +25,7 @@ func (s *Session) worker() (*worker.Process, *Error) {
 	}
 	p, err := worker.Start(worker.Config{
 		Dir: s.dir, Env: s.env, Args: s.options.Args, Stdin: s.options.Stdin, OneStream: s.options.OneStream,
-		Stdout: s.out.stdout, Stderr: s.out.stderr, Display: s.out.display, Input: s.out.input,
+		Stdout: s.out.stdout, Stderr: s.out.stderr, Display: s.out.display, Late: s.out.late, Input: s.out.input,
 	})
 	if err != nil {
 		return nil, failf("%v", err)
@@ -71,7 +72,7 @@ func (s *Session) call(ctx context.Context, request worker.Request) (worker.Repl
 	if err != nil {
 		return worker.Reply{}, err
 	}
-	request.Device = s.device
+	request.Device, request.Origin = s.device, s.out.begin(request.Op == worker.Run || request.Op == worker.Time)
 	reply := p.Call(ctx, request)
 	if reply.Dir != "" {
 		s.dir = reply.Dir
@@ -99,8 +100,9 @@ func (s *Session) crashed(cause string) *Error {
 	}
 	s.mu.Unlock()
 	s.journal.live = nil
+	cause = display.Escape(cause)
 	report := cause + "\nThe worker process has ended, and the session's definitions with it. The next cell gets a new one."
-	if n := s.journal.cells(); n > 0 {
+	if n := len(cellsOf(s.journal.choose(nil))); n > 0 {
 		report += fmt.Sprintf("\n%%replay runs what succeeded again: %s.", plural(n, "cell"))
 	}
 	return &Error{Kind: Crash, Message: cause, Report: report}

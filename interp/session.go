@@ -34,6 +34,10 @@ type Cell struct {
 	Name   string         // in error messages; by default "cell 3" for the third
 	Device display.Device // what the front end can show
 
+	// Frontend, if not nil, takes the place of the session's for this cell, and for
+	// the goroutines that it starts. Calls to different front ends may overlap.
+	Frontend Frontend
+
 	Unnumbered bool // leave it out of the count and the history
 }
 
@@ -48,7 +52,7 @@ type Result struct {
 // running cell.
 type Session struct {
 	options Options
-	out     *outbox
+	out     *switchboard
 
 	turn    sync.Mutex // held for a whole cell, and guards the fields below
 	device  display.Device
@@ -73,7 +77,7 @@ type run struct {
 
 // NewSession starts a session whose output goes to front. The caller closes it.
 func NewSession(front Frontend, options Options) (*Session, error) {
-	s := &Session{options: options, out: &outbox{to: front}}
+	s := &Session{options: options, out: newSwitchboard(front, options.OneStream)}
 	s.dir, _ = os.Getwd() // if it has been removed, the worker inherits it all the same
 	s.journal.dir = s.dir
 	if _, err := s.worker(); err != nil {
@@ -102,6 +106,9 @@ func (s *Session) Run(ctx context.Context, cell Cell) (Result, error) {
 		name = cell.Name
 	}
 
+	if undo := s.out.connect(cell.Frontend); cell.Unnumbered {
+		defer undo()
+	}
 	s.device = cell.Device
 	result, failure := s.runSource(ctx, name, cell.Source)
 	s.out.flush()
@@ -147,15 +154,18 @@ func (s *Session) runSource(ctx context.Context, name, source string) (result Re
 func (s *Session) runGo(ctx context.Context, op worker.Op, p piece) (Result, *Error) {
 	request := worker.Request{Op: op, Name: p.cell, Text: p.positioned(), Quiet: !p.last}
 	reply, err := s.call(ctx, request)
-	if reply.Defined {
-		request.Op, request.Steps = worker.Run, reply.Steps
-		s.journal.record(request)
-	}
+	s.recordGo(request, reply)
+	s.printf("%s", reply.Text)
 	return Result{Values: reply.Results}, err
 }
 
 func (s *Session) printf(format string, args ...any) {
 	s.out.stdout(fmt.Appendf(nil, format, args...))
+}
+
+// warnf prints a line on standard error.
+func (s *Session) warnf(format string, args ...any) {
+	s.out.stderr([]byte(display.Escape(fmt.Sprintf(format, args...)) + "\n"))
 }
 
 // Interrupt stops the running cell, if there is one. If the cell does not stop, a
@@ -187,5 +197,5 @@ func (s *Session) Close() {
 	s.closed = true
 	s.mu.Unlock()
 	s.stopWorker()
-	s.out.flush()
+	s.out.flushAll()
 }

@@ -1,6 +1,10 @@
 package interp
 
-import "runtime/debug"
+import (
+	"runtime"
+	"runtime/debug"
+	"strings"
+)
 
 const modulePath = "github.com/structpred/structpred"
 
@@ -15,4 +19,16 @@ func Version() string {
 		}
 	}
 	return "(devel)"
+}
+
+// LanguageInfo describes the language of cells, as Jupyter's language_info does.
+func LanguageInfo() map[string]any {
+	return map[string]any{
+		"name":            "go",
+		"version":         strings.TrimPrefix(runtime.Version(), "go"),
+		"mimetype":        "text/x-go",
+		"file_extension":  ".go",
+		"pygments_lexer":  "go",
+		"codemirror_mode": "go",
+	}
 }

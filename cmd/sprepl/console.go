@@ -26,6 +26,9 @@ type console struct {
 	typedAhead  string
 	lines       lineReader
 	interrupts  chan struct{} // Ctrl-C, for a prompt that has no editor
+
+	// onTermination, if not nil, is given a [termination] in place of exiting at once.
+	onTermination func(error)
 }
 
 func newConsole(pictures string) (*console, error) {
@@ -42,41 +45,59 @@ func newConsole(pictures string) (*console, error) {
 }
 
 // start starts the session, and from then on handles signals.
-func (c *console) start(front interp.Frontend, options interp.Options) (err error) {
+func (c *console) start(options interp.Options) (err error) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	state, _ := term.GetState(int(os.Stdin.Fd())) // nil unless it is a terminal
-	if c.session, err = interp.NewSession(front, options); err != nil {
+	if c.session, err = interp.NewSession(c, options); err != nil {
 		return err
 	}
 	go func() {
 		for received := range signals {
-			if received != os.Interrupt {
-				c.terminate(received, state)
-			}
-			if c.interactive {
-				c.Echoed("^C")
-			}
-			c.session.Interrupt()
-			select {
-			case c.interrupts <- struct{}{}:
+			switch {
+			case received == os.Interrupt:
+				c.interrupt()
+			case c.onTermination != nil:
+				c.onTermination(termination{received})
 			default:
+				c.terminate(termination{received}, state)
 			}
 		}
 	}()
+	screen.OnResume(c.Resumed)
 	return nil
 }
 
+func (c *console) interrupt() {
+	if c.interactive {
+		c.Echoed("^C")
+	}
+	c.session.Interrupt()
+	select {
+	case c.interrupts <- struct{}{}:
+	default:
+	}
+}
+
+// A termination is a signal that asks the program to end.
+type termination struct{ signal os.Signal }
+
+func (t termination) Error() string { return "stopped by the signal: " + t.signal.String() }
+
+func (t termination) status() exitStatus {
+	number, _ := t.signal.(syscall.Signal)
+	return exitStatus(128 + int(number))
+}
+
 // terminate leaves the terminal as it was found. The worker goes when its pipe closes.
-func (c *console) terminate(received os.Signal, found *term.State) {
+func (c *console) terminate(received termination, found *term.State) {
 	if found != nil {
 		if now, err := term.GetState(int(os.Stdin.Fd())); err == nil && *now != *found {
 			_ = term.Restore(int(os.Stdin.Fd()), found) // it may have hung up
 			os.Stdout.WriteString(editor.Reset + "\n")
 		}
 	}
-	number, _ := received.(syscall.Signal)
-	os.Exit(128 + int(number))
+	os.Exit(int(received.status()))
 }
 
 func (c *console) close() error {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/structpred/structpred/display"
 	"github.com/structpred/structpred/interp"
 )
 
@@ -58,10 +59,10 @@ func main() {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Print(usage)
 	case misused:
-		fmt.Fprintf(os.Stderr, "sprepl: %v\n\n%s", err, usage)
+		fmt.Fprintf(os.Stderr, "sprepl: %s\n\n%s", display.Escape(err.Error()), usage)
 		os.Exit(statusMisused)
 	case err != nil:
-		fmt.Fprintln(os.Stderr, "sprepl:", err)
+		fmt.Fprintln(os.Stderr, "sprepl:", display.Escape(err.Error()))
 		os.Exit(statusFailed)
 	}
 }

@@ -35,7 +35,7 @@ func ignoreEOF(err error) error {
 }
 
 func (c *console) startREPL() (err error) {
-	if err := c.start(c, interp.Options{OneStream: oneStream()}); err != nil {
+	if err := c.start(interp.Options{OneStream: oneStream()}); err != nil {
 		return err
 	}
 	if !c.interactive || !screen.IsLive(os.Stdout) {

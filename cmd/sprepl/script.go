@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/structpred/structpred/cmd/sprepl/internal/ipynb"
 	"github.com/structpred/structpred/display"
@@ -28,7 +31,7 @@ func (c *console) runFile(args []string) error {
 
 // runScript runs cells under the name args[0], until one fails.
 func (c *console) runScript(args []string, cells ...string) error {
-	if err := c.start(c, interp.Options{Args: args, Stdin: os.Stdin, OneStream: oneStream()}); err != nil {
+	if err := c.start(interp.Options{Args: args, Stdin: os.Stdin, OneStream: oneStream()}); err != nil {
 		return err
 	}
 	for _, source := range cells {
@@ -107,38 +110,45 @@ func (c *console) runNotebook(args []string) error {
 		return err
 	}
 
-	runner := ipynb.Runner{Parameters: job.parameters, Recorder: new(ipynb.Recorder)}
+	ctx, stop := context.WithCancelCause(context.Background())
+	defer stop(nil)
+	runner, options := ipynb.Runner{Parameters: job.parameters}, interp.Options{Stdin: os.Stdin}
 	if job.out == "" {
+		options.OneStream = oneStream()
 		runner.Device, runner.Ran = c.Device(), func(result interp.Result, err error) {
 			if c.show(result); err != nil {
 				c.Error(err.Error())
 			}
 		}
-		err = c.start(c, interp.Options{Stdin: os.Stdin, OneStream: oneStream()})
 	} else {
-		runner.Device, runner.Ran = display.Device{Notebook: true}, func(interp.Result, error) { c.EndCell() }
-		err = c.start(recording{runner.Recorder, c}, interp.Options{Stdin: os.Stdin})
+		c.onTermination = stop
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // losing the log is no reason to lose the notebook
+		runner.Console, runner.Device, runner.Ran = c, display.Device{Notebook: true}, func(interp.Result, error) { c.EndCell() }
 	}
-	if err != nil {
+	if err := c.start(options); err != nil {
 		return err
 	}
 	runner.Session = c.session
-	err = runner.Run(context.Background(), nb)
-	c.session.Close() // so that no goroutine updates an output while it is written
-	if failure, ok := errors.AsType[*interp.Error](err); ok {
-		c.Error(fmt.Sprintf("%s stopped at cell %d:\n%s", job.in, c.session.Count(), failure.Report))
-		if err = exitStatus(statusFailed); failure.Kind == interp.Interrupt {
-			err = exitStatus(statusInterrupted)
-		}
-	} else if err != nil {
+	err = runner.Run(ctx, nb)
+	failure, failed := errors.AsType[*interp.Error](err)
+	if err != nil && !failed {
 		return err
 	}
+	var written error
 	if job.out != "" {
-		if err := writeNotebook(job.out, nb); err != nil {
-			return err
-		}
+		written = writeNotebook(job.out, nb)
 	}
-	return err
+	if !failed {
+		return written
+	}
+	c.Error(fmt.Sprintf("%s stopped at cell %d:\n%s", job.in, c.session.Count(), failure.Report))
+	status := exitStatus(statusFailed)
+	if received, ok := errors.AsType[termination](context.Cause(ctx)); ok {
+		status = received.status()
+	} else if failure.Kind == interp.Interrupt {
+		status = statusInterrupted
+	}
+	return cmp.Or[error](written, status)
 }
 
 func writeNotebook(path string, nb *ipynb.Notebook) error {
@@ -150,19 +160,3 @@ func writeNotebook(path string, nb *ipynb.Notebook) error {
 		return err
 	})
 }
-
-// recording sends output to a notebook, but for progress, which is for whoever waits.
-type recording struct {
-	*ipynb.Recorder
-	console *console
-}
-
-func (r recording) Display(out display.Output) {
-	if out.Progress {
-		r.console.Display(out)
-	} else {
-		r.Recorder.Display(out)
-	}
-}
-
-func (r recording) Input(ctx context.Context) (string, error) { return r.console.Input(ctx) }

@@ -17,9 +17,9 @@ import (
 	"fmt"
 	"go/types"
 	"log"
-	"os"
 	"sync"
 
+	"github.com/structpred/structpred/display"
 	"github.com/structpred/structpred/interp/internal/check"
 	"github.com/structpred/structpred/interp/internal/engine/abi"
 	"github.com/structpred/structpred/interp/internal/engine/lower"
@@ -49,7 +49,7 @@ func New() (*Engine, error) {
 // standardError is os.Stderr as it is at each write.
 type standardError struct{}
 
-func (standardError) Write(p []byte) (int, error) { return os.Stderr.Write(p) }
+func (standardError) Write(p []byte) (int, error) { return support.TheHost.Stderr().Write(p) }
 
 // Session returns the definitions, for completion and help.
 func (e *Engine) Session() *check.Session { return e.session }
@@ -115,7 +115,7 @@ func (e *Engine) runPart(ctx context.Context, name string, cell *check.Cell) (_ 
 	outcome := e.session.Commit(cell)
 	e.program.Forget(outcome.Unreachable)
 	for _, warning := range outcome.Warnings {
-		fmt.Fprintf(os.Stderr, "%s: warning: %s\n", name, warning)
+		fmt.Fprintf(standardError{}, "%s: warning: %s\n", name, warning)
 	}
 	if failure != nil {
 		stopped := e.explain(failure)
@@ -132,7 +132,11 @@ func (e *Engine) runPart(ctx context.Context, name string, cell *check.Cell) (_ 
 // methods: their panics, exits and endless loops become an [*Error]. After one, f
 // may not have returned, so the caller must not read what f writes.
 func (e *Engine) Do(ctx context.Context, f func()) error {
-	if failure := e.attempt(ctx, func(context.Context) { f() }); failure != nil {
+	failure := e.attempt(ctx, func(ctx context.Context) {
+		e.program.Context = ctx
+		f()
+	})
+	if failure != nil {
 		return e.explain(failure)
 	}
 	return nil
@@ -148,7 +152,7 @@ func (e *Engine) attempt(ctx context.Context, f func(context.Context)) *support.
 	// outlives a cell that ends by itself, as the cell's goroutines do.
 	cellCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	run := support.NewRun(cellCtx, func(failure *support.Failure) {
-		fmt.Fprintf(os.Stderr, "in a goroutine: %v\n", e.explain(failure))
+		fmt.Fprintf(standardError{}, "in a goroutine: %s\n", display.Escape(e.explain(failure).Error()))
 	})
 	defer context.AfterFunc(ctx, func() {
 		run.Stop(interrupted)

@@ -29,6 +29,7 @@ type Config struct {
 
 	Stdout, Stderr func([]byte)
 	Display        func(display.Output)
+	Late           func(Late)
 	Input          func(context.Context) (string, error)
 }
 
@@ -180,6 +181,8 @@ func (p *Process) deliver(e event) {
 	switch {
 	case e.Display != nil:
 		p.config.Display(*e.Display)
+	case e.Late != nil:
+		p.config.Late(*e.Late)
 	case e.WantsInput:
 		select {
 		case p.wantsInput <- struct{}{}:

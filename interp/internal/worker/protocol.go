@@ -31,6 +31,8 @@ const (
 	CompletePath Op = "complete path" // Text
 	Inspect      Op = "inspect"       // Text, Cursor
 	Describe     Op = "describe"      // Text
+	Guard        Op = "guard"         // Files: from now on, cells may change no other file that is there
+	Unguard      Op = "unguard"       // nothing
 )
 
 // The operations that act on the request in progress.
@@ -49,6 +51,8 @@ type Request struct {
 	Steps   int      `json:",omitempty"` // as in a Source
 	Sources []Source `json:",omitempty"`
 	Quiet   bool     `json:",omitempty"` // do not render the last expression's values
+	Files   []File   `json:",omitempty"`
+	Origin  int      `json:",omitempty"` // comes back with what its goroutines put out after it
 	Device  display.Device
 }
 
@@ -66,6 +70,8 @@ type Reply struct {
 	Defined    bool             `json:",omitempty"` // the session keeps the cell, or Steps of it
 	Steps      int              `json:",omitempty"` // as in a Source
 	Hint       string           `json:",omitempty"` // for a name that Describe does not find
+	Files      []File           `json:",omitempty"` // those that it wrote
+	Spared     []string         `json:",omitempty"` // those that a Guard kept it from
 	Dir        string           `json:",omitempty"` // the working directory afterwards
 }
 
@@ -92,9 +98,18 @@ const (
 	Crash        = "Crash"
 )
 
+// Late is output from a goroutine that a finished request left running. One of
+// its last three fields is set.
+type Late struct {
+	Origin         int
+	Stdout, Stderr []byte          `json:",omitempty"`
+	Display        *display.Output `json:",omitempty"`
+}
+
 // An event is a message from the worker. One of its fields is set.
 type event struct {
 	Display    *display.Output `json:",omitempty"`
+	Late       *Late           `json:",omitempty"`
 	WantsInput bool            `json:",omitempty"`
 	Reply      *Reply          `json:",omitempty"`
 }

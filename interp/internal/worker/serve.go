@@ -4,13 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"go/types"
+	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/structpred/structpred/display"
+	"github.com/structpred/structpred/interp/internal/engine/support"
 )
 
 // Serve returns at once unless this process was started by [Start]. Then it
@@ -47,6 +51,8 @@ func fatal(err error) {
 type server struct {
 	requests *json.Decoder
 	keyboard *keyboard // nil if standard input was inherited
+	sorter   sorter
+	ledger   ledger
 
 	sending sync.Mutex
 	events  *json.Encoder
@@ -67,17 +73,27 @@ func newServer(s setup) *server {
 		marker:   s.marker(),
 		marked:   []*os.File{inherit(s.Files[stdoutMarksFile], "stdout"), inherit(s.Files[stderrMarksFile], "stderr")},
 	}
+	srv.sorter.send = srv.send
+	srv.ledger.written, srv.ledger.open = map[string]File{}, map[string]handle{}
 	if s.OneStream {
 		srv.marked = srv.marked[:1]
 	}
-	os.Stderr = inherit(s.Files[stderrFile], "/dev/stderr")
+	os.Stderr = inherit(s.Files[stderrFile], stderrName)
 	if !s.OwnStdin {
 		srv.keyboard = &keyboard{ask: func() { srv.send(event{WantsInput: true}) }}
 	}
 	return srv
 }
 
+// Wrap and Stderr make the server the cells' [support.Host].
+func (s *server) Wrap(fn *types.Func, code reflect.Value) reflect.Value {
+	return s.sorter.wrap(fn, s.ledger.wrap(fn, code))
+}
+
+func (s *server) Stderr() io.Writer { return s.sorter.writer(os.Stderr) }
+
 func (s *server) serve() {
+	support.TheHost = s
 	jobs := make(chan job, 1)
 	go s.listen(jobs)
 	e, err := newEvaluator()
@@ -85,14 +101,16 @@ func (s *server) serve() {
 		fatal(err)
 	}
 	for j := range jobs {
-		display.Connect(j.Device, func(out display.Output) { s.send(event{Display: &out}) })
+		display.Connect(j.Device, s.sorter.display)
+		s.sorter.turnTo(j.Origin)
 		reply := s.answer(e, j)
+		s.sorter.turnTo(0)
 		reply.Dir, _ = os.Getwd() // empty if it has been removed
 		s.send(event{Reply: &reply})
 	}
 }
 
-func (s *server) answer(e *evaluator, j job) Reply {
+func (s *server) answer(e *evaluator, j job) (reply Reply) {
 	if s.keyboard != nil {
 		if err := s.keyboard.open(); err != nil {
 			return failed(err)
@@ -104,7 +122,19 @@ func (s *server) answer(e *evaluator, j job) Reply {
 			}
 		}()
 	}
-	return e.answer(j.ctx, j.Request)
+	switch j.Op {
+	case Guard:
+		s.ledger.guard(j.Files)
+	case Unguard:
+		s.ledger.unguard()
+	case Run, Time:
+		s.ledger.begin()
+		reply = e.answer(j.ctx, j.Request)
+		reply.Files, reply.Spared = s.ledger.report()
+	default:
+		reply = e.answer(j.ctx, j.Request)
+	}
+	return reply
 }
 
 // listen reads requests even while a cell runs, which is how an interrupt, or the
@@ -125,7 +155,7 @@ func (s *server) listen(jobs chan<- job) {
 			s.keyboard.end()
 		default:
 			// Only an interrupt cancels ctx: goroutines may use it after their cell ends.
-			ctx, stop := context.WithCancel(context.Background())
+			ctx, stop := context.WithCancel(withOrigin(context.Background(), r.Origin))
 			interrupt = stop
 			jobs <- job{r, ctx}
 		}

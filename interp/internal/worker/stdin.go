@@ -19,19 +19,22 @@ const (
 // reader in at a time, so a probe that reads nothing gets stuck exactly when
 // another goroutine is stuck.
 type keyboard struct {
-	ask func()
+	ask     func()
+	answers atomic.Int64 // how many have gone into the pipe
 
 	mu    sync.Mutex
 	stdin *os.File // the value that cells hold
 	r, w  *os.File // w is nil after the end of input
+	used  bool     // text has been supplied, and some may be unread
 }
 
-// open prepares for a cell. If the last one met the end of its input, the same
-// *os.File gets a new pipe, so that readers made by earlier cells work again.
+// open prepares for a cell. If the last one got any input, met its end or closed
+// the file, the same *os.File gets a new pipe. So nothing is left to read, and
+// readers made by earlier cells work again.
 func (k *keyboard) open() error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.w != nil {
+	if _, closed := k.r.Stat(); k.w != nil && !k.used && closed == nil {
 		return nil
 	}
 	r, w, err := os.Pipe()
@@ -42,8 +45,9 @@ func (k *keyboard) open() error {
 		k.stdin = new(os.File)
 		os.Stdin = k.stdin
 	}
+	k.w.Close()
 	k.r.Close()
-	k.r, k.w, *k.stdin = r, w, *r
+	k.r, k.w, *k.stdin, k.used = r, w, *r, false
 	return nil
 }
 
@@ -51,7 +55,11 @@ func (k *keyboard) open() error {
 func (k *keyboard) supply(text string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	go func(w *os.File) { _, _ = w.WriteString(text) }(k.w) // fails only after the end of input
+	k.used = true
+	go func(w *os.File) {
+		_, _ = w.WriteString(text) // fails only after the end of input
+		k.answers.Add(1)
+	}(k.w)
 }
 
 // end makes reads return io.EOF.
@@ -94,7 +102,7 @@ func (k *keyboard) poll(pipe *os.File, stopped <-chan struct{}) {
 			_ = raw.Read(func(uintptr) bool { return true })
 			returned.Store(true)
 		}()
-		for stuck := 0; ; {
+		for stuck, answers := 0, k.answers.Load(); ; {
 			select {
 			case <-stopped:
 				return
@@ -102,6 +110,10 @@ func (k *keyboard) poll(pipe *os.File, stopped <-chan struct{}) {
 			}
 			if returned.Load() {
 				break
+			}
+			// The next read may have got in before the probe, which then stays stuck.
+			if now := k.answers.Load(); now != answers {
+				stuck, answers = 0, now
 			}
 			if started.Load() {
 				if stuck++; stuck == inputPatience {

@@ -25,14 +25,17 @@ func (e *evaluator) time(ctx context.Context, r Request) Reply {
 		return failed(err)
 	}
 	start := time.Now()
-	return e.runCell(ctx, r, func() error {
+	var took string
+	reply := e.runCell(ctx, r, func() error {
 		wall := time.Since(start)
 		cpuAfter, err := cpuTime()
 		if err == nil {
-			fmt.Printf("wall time %s, CPU time %s\n", seconds(wall.Seconds()), seconds((cpuAfter - cpuBefore).Seconds()))
+			took = fmt.Sprintf("wall time %s, CPU time %s\n", seconds(wall.Seconds()), seconds((cpuAfter - cpuBefore).Seconds()))
 		}
 		return err
 	})
+	reply.Text = took // not printed here, since a replay would miss it
+	return reply
 }
 
 // timeit runs code many times in a loop, where it defines nothing.

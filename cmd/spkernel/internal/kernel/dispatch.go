@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
-	"runtime"
 	"strings"
 
 	"github.com/structpred/structpred/cmd/spkernel/internal/message"
@@ -100,15 +99,8 @@ func (k *Kernel) info(message.Message) (object, error) {
 		"protocol_version":       message.ProtocolVersion,
 		"implementation":         "spkernel",
 		"implementation_version": interp.Version(),
-		"language_info": object{
-			"name":            "go",
-			"version":         strings.TrimPrefix(runtime.Version(), "go"),
-			"mimetype":        "text/x-go",
-			"file_extension":  ".go",
-			"pygments_lexer":  "go",
-			"codemirror_mode": "go",
-		},
-		"banner": "structpred " + interp.Version() + ": Go for structured prediction. Type %help for help.",
+		"language_info":          interp.LanguageInfo(),
+		"banner":                 "structpred " + interp.Version() + ": Go for structured prediction. Type %help for help.",
 		"help_links": []object{
 			{"text": "The sp library", "url": "https://pkg.go.dev/github.com/structpred/structpred/lib/sp"},
 			{"text": "Go's standard library", "url": "https://pkg.go.dev/std"},

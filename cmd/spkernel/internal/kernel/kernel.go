@@ -29,7 +29,6 @@ type Kernel struct {
 	sockets                          []io.Closer
 
 	session *interp.Session
-	cell    atomic.Pointer[execution] // the latest, to which output is attributed
 
 	queue       chan message.Message // of the shell channel
 	lastArrival atomic.Pointer[time.Time]
@@ -54,9 +53,8 @@ func New(c message.Connection) (*Kernel, error) {
 		shutdown: make(chan struct{}),
 	}
 	k.stop = sync.OnceFunc(func() { close(k.shutdown) })
-	k.cell.Store(new(execution))
 	if err = k.bind(c); err == nil {
-		k.session, err = interp.NewSession(frontend{k}, interp.Options{})
+		k.session, err = interp.NewSession(frontend{Kernel: k}, interp.Options{})
 	}
 	if err != nil {
 		k.closeSockets()

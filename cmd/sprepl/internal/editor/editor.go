@@ -12,11 +12,14 @@ import (
 	"golang.org/x/term"
 
 	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
+	"github.com/structpred/structpred/cmd/sprepl/internal/screen"
 	"github.com/structpred/structpred/interp"
 )
 
 // ErrInterrupt means that the user gave up the input with Ctrl-C.
 var ErrInterrupt = readline.ErrInterrupt
+
+var errSuspend = errors.New("suspended")
 
 // An Assistant knows the names in scope. A session is one.
 type Assistant interface {
@@ -31,7 +34,8 @@ type Editor struct {
 	color     bool
 
 	prompt    string
-	draft     string // what the next Read starts with
+	draft     string // what the input starts with, before the cursor
+	draftEnd  string // and after it
 	menuOpen  bool
 	cursorRow int // at the last redraw, or less
 }
@@ -71,12 +75,19 @@ func (e *Editor) Type(keys string) { e.shell.Keys.Feed(false, []rune(keys)...) }
 // Read returns a cell, which starts as draft. It returns [ErrInterrupt] after
 // Ctrl-C and io.EOF after Ctrl-D.
 func (e *Editor) Read(prompt, draft string) (string, error) {
-	e.prompt, e.draft, e.cursorRow, e.menuOpen = prompt, ansi.Printable(draft), 0, false
-	if draft != "" {
-		e.shell.Keys.Feed(true, []rune(draftKey)...)
-	}
 	defer e.shell.Hint.ClearTransient()
-	return e.shell.Readline()
+	e.prompt, e.draft, e.draftEnd = prompt, ansi.Printable(draft), ""
+	for {
+		e.cursorRow, e.menuOpen = 0, false
+		if e.draft+e.draftEnd != "" {
+			e.shell.Keys.Feed(true, []rune(draftKey)...)
+		}
+		source, err := e.shell.Readline()
+		if !errors.Is(err, errSuspend) {
+			return source, err
+		}
+		screen.Suspend() // now that the terminal is as the shell left it
+	}
 }
 
 // Notify shows one line below the input. Any goroutine may call it.

@@ -66,13 +66,31 @@ func OpenHistory(path string) (*History, error) {
 // Write adds a cell. It and the methods below implement readline.History.
 func (h *History) Write(cell string) (int, error) {
 	h.cells = append(h.cells, cell)
-	file, err := os.OpenFile(h.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(h.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return len(h.cells), err
 	}
-	encoder := json.NewEncoder(file)
+	var entry bytes.Buffer
+	if isTorn(file) {
+		entry.WriteByte('\n')
+	}
+	encoder := json.NewEncoder(&entry)
 	encoder.SetEscapeHTML(false)
-	return len(h.cells), errors.Join(encoder.Encode(cell), file.Close())
+	if err = encoder.Encode(cell); err == nil {
+		_, err = entry.WriteTo(file)
+	}
+	return len(h.cells), errors.Join(err, file.Close())
+}
+
+// isTorn reports whether the file stops within a line, as a full disk or a crash
+// may leave it at any time, since sessions share it.
+func isTorn(file *os.File) bool {
+	last := make([]byte, 1)
+	if _, err := file.Seek(-1, io.SeekEnd); err != nil {
+		return false // it is empty
+	}
+	_, err := file.Read(last)
+	return err == nil && last[0] != '\n'
 }
 
 // GetLine returns a cell, counting from the oldest.

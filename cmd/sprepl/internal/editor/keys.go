@@ -27,10 +27,11 @@ func (e *Editor) bindKeys() (err error) {
 		"indent-or-complete":   func() { e.tab(menu) },
 		"open-line":            e.openLine,
 		"describe":             e.describe,
-		"insert-draft":         func() { e.insert(e.draft) },
+		"insert-draft":         e.insertDraft,
+		"suspend":              e.suspend,
 	})
 	for key, command := range map[string]string{
-		"\t": "indent-or-complete", "\x1b[Z": "describe", "\x1b\r": "open-line", draftKey: "insert-draft",
+		"\t": "indent-or-complete", "\x1b[Z": "describe", "\x1b\r": "open-line", draftKey: "insert-draft", "\x1a": "suspend",
 		"\x1b[A": "up-line-or-history", "\x1bOA": "up-line-or-history", "\x10": "up-line-or-history",
 		"\x1b[B": "down-line-or-history", "\x1bOB": "down-line-or-history", "\x0e": "down-line-or-history",
 	} {
@@ -88,6 +89,19 @@ func (e *Editor) interrupt(abort func()) {
 	}
 	e.shell.Display.AcceptLine()
 	e.shell.History.Accept(false, false, ErrInterrupt)
+}
+
+// suspend gives up the terminal on Ctrl-Z, and keeps the input for when it is back.
+func (e *Editor) suspend() {
+	e.closeMenu()
+	e.draft, e.draftEnd = e.aroundCursor()
+	e.shell.Display.AcceptLine()
+	e.shell.History.Accept(false, false, errSuspend)
+}
+
+func (e *Editor) insertDraft() {
+	e.insert(e.draft + e.draftEnd)
+	e.shell.Cursor().Set(len([]rune(e.draft)))
 }
 
 func (e *Editor) openLine() {

@@ -61,7 +61,9 @@ func Parse(text []byte) (*Notebook, error) {
 		fillIn(cell, "metadata", object{})
 		nb.Cells = append(nb.Cells, cell)
 	}
-	fillIn(nb.top, "metadata", object{})
+	if _, ok := nb.top["metadata"].(object); !ok {
+		nb.top["metadata"] = object{}
+	}
 	fillIn(nb.top, "nbformat_minor", json.Number("4"))
 	return nb, nil
 }

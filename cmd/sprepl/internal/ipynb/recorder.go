@@ -1,6 +1,7 @@
 package ipynb
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -12,23 +13,33 @@ import (
 // maxPrinted is how much of what one cell prints is kept.
 const maxPrinted = 64 << 20
 
-// A Recorder collects the output of cells as a notebook stores it. It is safe for
-// concurrent use.
-type Recorder struct {
-	mu      sync.Mutex
+// A recorder collects the output of cells as a notebook stores it.
+type recorder struct {
+	mu    sync.Mutex
+	cells []*record
+	slots map[string]object // the outputs that can be updated, by ID
+}
+
+// A record is the output of one cell and its goroutines. It is that cell's front end.
+type record struct {
+	*recorder
+	console interp.Frontend // for input, and for progress, which is for whoever waits
 	cell    Cell
 	outputs []object
 	printed int
-	slots   map[string]object // the outputs that can be updated, by ID
 }
 
-// Stdout records printed text.
-func (r *Recorder) Stdout(text string) { r.print("stdout", text) }
+func (r *recorder) start(cell Cell, console interp.Frontend) *record {
+	r.cells = append(r.cells, &record{recorder: r, console: console, cell: cell})
+	return r.cells[len(r.cells)-1]
+}
 
-// Stderr records printed text.
-func (r *Recorder) Stderr(text string) { r.print("stderr", text) }
+func (r *record) Stdout(text string) { r.print("stdout", text) }
+func (r *record) Stderr(text string) { r.print("stderr", text) }
 
-func (r *Recorder) print(stream, text string) {
+func (r *record) Input(ctx context.Context) (string, error) { return r.console.Input(ctx) }
+
+func (r *record) print(stream, text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.printed > maxPrinted {
@@ -43,8 +54,11 @@ func (r *Recorder) print(stream, text string) {
 	r.outputs[len(r.outputs)-1]["text"].(*strings.Builder).WriteString(text)
 }
 
-// Display records a value that is shown, updated or cleared.
-func (r *Recorder) Display(out display.Output) {
+func (r *record) Display(out display.Output) {
+	if out.Progress {
+		r.console.Display(out)
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
@@ -79,7 +93,7 @@ func setBundle(output object, b display.Bundle) object {
 	return output
 }
 
-func (r *Recorder) result(result interp.Result, count int) {
+func (r *record) result(result interp.Result, count int) {
 	for i, value := range result.Values {
 		if i < len(result.Values)-1 {
 			r.Display(display.Output{Bundle: value})
@@ -92,30 +106,29 @@ func (r *Recorder) result(result interp.Result, count int) {
 	}
 }
 
-func (r *Recorder) failure(err *interp.Error) {
+func (r *record) failure(err *interp.Error) {
 	r.add(object{
 		"output_type": "error", "ename": err.Kind, "evalue": err.Message,
 		"traceback": strings.Split(strings.TrimRight(err.Report, "\n"), "\n"),
 	})
 }
 
-func (r *Recorder) add(output object) {
+func (r *record) add(output object) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.outputs = append(r.outputs, output)
 }
 
-// turnTo stores what has been recorded in its cell, and records for another from now on.
-func (r *Recorder) turnTo(next Cell) {
+// store puts what has been recorded into the cells, once their session is closed.
+func (r *recorder) store() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, output := range r.outputs {
-		if text, ok := output["text"].(*strings.Builder); ok {
-			output["text"] = splitLines(text.String())
+	for _, record := range r.cells {
+		for _, output := range record.outputs {
+			if text, ok := output["text"].(*strings.Builder); ok {
+				output["text"] = splitLines(text.String())
+			}
 		}
+		record.cell["outputs"], record.outputs = append([]object{}, record.outputs...), nil
 	}
-	if r.cell != nil {
-		r.cell["outputs"] = append([]object{}, r.outputs...)
-	}
-	r.cell, r.outputs, r.printed = next, nil, 0
 }

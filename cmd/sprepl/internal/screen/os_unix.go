@@ -4,6 +4,8 @@ package screen
 
 import (
 	"os"
+	"os/signal"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,4 +16,27 @@ func enableEscapes(*os.File) bool { return true }
 func inForeground(terminal *os.File) bool {
 	group, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
 	return err == nil && group == unix.Getpgrp()
+}
+
+// OnResume has f called whenever the process goes on after being stopped.
+func OnResume(f func()) {
+	resumed := make(chan os.Signal, 1)
+	signal.Notify(resumed, unix.SIGCONT)
+	go func() {
+		for range resumed {
+			f()
+		}
+	}()
+}
+
+// Suspend stops the job, as a terminal does on Ctrl-Z, and returns when it goes on.
+func Suspend() {
+	resumed := make(chan os.Signal, 1)
+	signal.Notify(resumed, unix.SIGCONT)
+	defer signal.Stop(resumed)
+	_ = unix.Kill(0, unix.SIGTSTP)
+	select {
+	case <-resumed:
+	case <-time.After(time.Second): // with no shell to resume it, a job is not stopped
+	}
 }

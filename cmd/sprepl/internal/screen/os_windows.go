@@ -15,3 +15,9 @@ func enableEscapes(f *os.File) bool {
 }
 
 func inForeground(*os.File) bool { return true }
+
+// OnResume does nothing, since Windows has no job control.
+func OnResume(func()) {}
+
+// Suspend does nothing, since Windows has no job control.
+func Suspend() {}

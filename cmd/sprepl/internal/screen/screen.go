@@ -89,12 +89,9 @@ func (s *Screen) Stderr(text string) { s.do(text, func() { s.print(s.err, text) 
 
 // Error prints a report on standard error, with its first line in red.
 func (s *Screen) Error(report string) {
-	report = strings.TrimRight(report, "\n") + "\n"
-	if s.liveErr {
-		report = ansi.Printable(report)
-		if first, rest, _ := strings.Cut(report, "\n"); s.color {
-			report = ansi.Red + first + ansi.Plain + "\n" + rest
-		}
+	report = display.Escape(strings.TrimRight(report, "\n")) + "\n"
+	if first, rest, _ := strings.Cut(report, "\n"); s.liveErr && s.color {
+		report = ansi.Red + first + ansi.Plain + "\n" + rest
 	}
 	s.do(report, func() {
 		s.endLine(s.err)
@@ -135,6 +132,15 @@ func (s *Screen) EndCell() {
 		s.endLine(s.out)
 	}
 	s.row, s.slot, s.barLogged = 0, slot{}, time.Time{}
+}
+
+// Resumed notes that a shell has had the terminal, so that nothing above the cursor is ours to erase.
+func (s *Screen) Resumed() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.liveOut {
+		s.row, s.column, s.slot, s.barShown = 0, 0, slot{}, false
+	}
 }
 
 // Echoed notes text that the terminal itself has shown, as the user typed it.

@@ -87,7 +87,7 @@ func Print(separator, end string) func(args []any) {
 		for i, arg := range args {
 			words[i] = printed(reflect.ValueOf(arg))
 		}
-		fmt.Fprint(os.Stderr, strings.Join(words, separator)+end)
+		fmt.Fprint(TheHost.Stderr(), strings.Join(words, separator)+end)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // In the library, F stands for FContext, and a reader is given ReadContext.
 func Compiled(fn *types.Func, receiver reflect.Type) (reflect.Value, bool) {
 	if override, ok := support.Override(fn.FullName()); ok {
-		return override, true
+		return support.TheHost.Wrap(fn, override), true
 	}
 	symbol := func(name string) reflect.Value {
 		f, _ := bindings.Symbol(fn.Pkg().Path(), name)
@@ -29,8 +29,11 @@ func Compiled(fn *types.Func, receiver reflect.Type) (reflect.Value, bool) {
 		}
 	}
 	f := sibling(fn.Name())
-	if f.IsValid() && check.IsLibrary(fn.Pkg()) {
+	if !f.IsValid() {
+		return f, false
+	}
+	if check.IsLibrary(fn.Pkg()) {
 		f = support.Interruptible(f, sibling(fn.Name()+"Context"), symbol("ReadContext"), receivers)
 	}
-	return f, f.IsValid()
+	return support.TheHost.Wrap(fn, f), true
 }
