@@ -245,3 +245,26 @@ func TestKindsOfFailure(t *testing.T) {
 	}
 	u.expectFailure("x := \"\xff\"", Failed, "not UTF-8")
 }
+
+func TestEachReadAsksAndUnreadInputIsDropped(t *testing.T) {
+	u := newUser(t, Options{})
+	for _, line := range []string{"1\n", "2\n", "3 4\n", "5\n", "6\n"} {
+		u.typed <- line
+	}
+	u.expect("var a, b int; fmt.Scanln(&a); fmt.Scanln(&b); fmt.Print(a, b)", "<input><input>1 2")
+	u.expect("fmt.Scan(&a); a", "<input>3")
+	u.expect("fmt.Scan(&a); a", "<input>5")
+	u.run("os.Stdin.Close()")
+	u.expect("fmt.Scan(&a); a", "<input>6")
+}
+
+func TestErrorsHaveTheirControlCharactersWrittenOut(t *testing.T) {
+	u := newUser(t, Options{})
+	u.run(`name := "a\x1b]0;b\a\u202e"`)
+	const written = `a\x1b]0;b\a\u202e`
+	u.expectFailure("os.Open(name)", Failed, written)
+	u.expectFailure("panic(name)", Panic, written)
+	u.expectFailure("%load a\x1b]0;b\a\u202e", Failed, written)
+	u.run("go func() { panic(name) }()")
+	u.await(written)
+}

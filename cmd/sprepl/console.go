@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
 	"github.com/structpred/structpred/cmd/sprepl/internal/editor"
 	"github.com/structpred/structpred/cmd/sprepl/internal/screen"
 	"github.com/structpred/structpred/display"
@@ -129,7 +128,7 @@ func (c *console) show(result interp.Result) {
 		c.Display(display.Output{Bundle: value})
 	}
 	if result.Help != "" {
-		c.Display(display.Output{Bundle: display.Bundle{Data: map[string]string{"text/plain": ansi.Printable(result.Help)}}})
+		c.Display(display.Output{Bundle: display.Bundle{Data: map[string]string{"text/plain": display.Escape(result.Help)}}})
 	}
 	c.EndCell()
 }

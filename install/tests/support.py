@@ -32,9 +32,9 @@ def wait_for_end(processes):
     wait_until(lambda: all(map(has_ended, processes)), f"the end of {processes}", timeout=15)
 
 
-def sprepl(*args, stdin="", **options):
+def sprepl(*args, stdin="", timeout=TIMEOUT, **options):
     return subprocess.run(
-        ["sprepl", *map(str, args)], input=stdin, capture_output=True, text=True, timeout=TIMEOUT, **options
+        ["sprepl", *map(str, args)], input=stdin, capture_output=True, text=True, timeout=timeout, **options
     )
 
 

@@ -153,12 +153,31 @@ def test_run_stops_at_a_failure_and_writes_a_whole_notebook(tmp_path):
     assert "cannot write" in sprepl("run", path, "-o", tmp_path / "missing" / "out.ipynb").stderr
 
 
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
-def test_run_that_is_stopped_leaves_a_valid_notebook(tmp_path, sent):
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("kill", [os.kill, os.killpg], ids=["alone", "with its worker"])
+def test_run_that_is_stopped_keeps_the_finished_cells(tmp_path, sent, kill):
     os.mkfifo(tmp_path / "started")
-    path = write_notebook(tmp_path / "n.ipynb", new_code_cell('os.WriteFile("started", nil, 0); for {}'))
-    with subprocess.Popen(["sprepl", "run", path, "-o", path]) as process:
+    stuck = new_code_cell('os.WriteFile("started", nil, 0); for {}', metadata={"tags": ["raises-exception"]})
+    path = write_notebook(tmp_path / "n.ipynb", new_code_cell("6 * 7"), stuck, new_code_cell("for {}"))
+    command = ["sprepl", "run", path, "-o", tmp_path / "out.ipynb"]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE) as process:
+        process.stderr.close()  # as when a connection is lost
         (tmp_path / "started").read_text()
-        process.send_signal(sent)
+        kill(process.pid, sent)
         assert process.wait(TIMEOUT) == 128 + sent
-    assert len(read_valid(path).cells) == 1 and sorted(os.listdir(tmp_path)) == ["n.ipynb", "started"]
+    written = read_valid(tmp_path / "out.ipynb")
+    assert written.cells[0].outputs[0].data["text/plain"] == "42" and written.cells[1].outputs[0].output_type == "error"
+    assert written.metadata.language_info.name == "go"
+    assert sorted(os.listdir(tmp_path)) == ["n.ipynb", "out.ipynb", "started"]
+
+
+def test_run_keeps_a_goroutines_output_with_its_cell(tmp_path):
+    first = 'c := make(chan bool); go func() { <-c; fmt.Print("late"); close(c) }()'
+    path = write_notebook(tmp_path / "n.ipynb", new_code_cell(first), new_code_cell("c <- true; _ = <-c"))
+    assert sprepl("run", path, "-o", path).returncode == 0
+    assert [[output.text for output in cell.outputs] for cell in read_valid(path).cells] == [["late"], []]
+
+
+def test_errors_have_their_control_characters_written_out():
+    for done in sprepl("-e", r'panic("\x1b[2J")'), sprepl("\x1b[2J.go"):
+        assert r"\x1b[2J" in done.stderr and "\x1b" not in done.stderr

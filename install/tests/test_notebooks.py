@@ -1,14 +1,16 @@
 """Every notebook of the course runs under nbclient, draws, and checks its exercises."""
 
 import os
+import shutil
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from support import ROOT
+from support import ROOT, sprepl
 
 COURSE = ROOT / "notebooks"
 NOTEBOOKS = sorted([*COURSE.glob("*.ipynb"), *COURSE.glob("solutions/*.ipynb")])
+RELEASED = sorted(COURSE.glob("testdata/release*/solutions/*.ipynb"))  # never rewritten
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: str(path.relative_to(COURSE)))
@@ -28,6 +30,17 @@ def test_notebook_runs_and_draws(path, tmp_path):
     # A solution passes every check, of its exercises and of its prose. Unsolved, every check fails.
     marks = {bundle["text/plain"][0] for bundle in bundles if bundle["text/plain"].startswith(("✓", "✗"))}
     assert marks == ({"✓"} if path.parent.name == "solutions" else {"✗"})
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parts[-3]}/{path.name}")
+def test_notebook_of_an_earlier_release_runs_unchanged(path, tmp_path):
+    """The solutions hold all of the students' code, and check their own numbers. A pipe needs no pictures."""
+    if "sp.Fetch(" in path.read_text() and not os.environ.get("SP_DATA"):
+        pytest.skip("without $SP_DATA it would download its data")
+    done = sprepl("run", shutil.copy(path, tmp_path), timeout=300)
+    assert done.returncode == 0, done.stderr
+    checks = path.read_text().count('"✓ ')
+    assert checks > 0 and done.stdout.count("✓ ") == checks and "✗ not yet" not in done.stdout
 
 
 def is_picture(output):

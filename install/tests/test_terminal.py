@@ -1,10 +1,12 @@
 """sprepl on a pseudo-terminal, read through a terminal emulator."""
 
 import base64
+import fcntl
 import os
 import re
 import signal
 import stat
+import struct
 import termios
 
 import pexpect
@@ -18,13 +20,13 @@ PICTURE = "sp.FScore(2).Matrix()"
 
 
 class Terminal:
-    def __init__(self, *args, attributes="62", rows=24, **environment):
+    def __init__(self, *args, program="sprepl", attributes="62", rows=24, **environment):
         self.attributes, self.raw = attributes, ""
         self.screen = pyte.Screen(100, rows)
         self.stream = pyte.Stream(self.screen)
         kept = {name: os.environ[name] for name in ("PATH", "SPREPL_HISTORY")}
         self.child = pexpect.spawn(
-            "sprepl", list(args), env={**kept, "TERM": "xterm", **environment}, dimensions=(rows, 100), encoding="utf-8"
+            program, list(args), env={**kept, "TERM": "xterm", **environment}, dimensions=(rows, 100), encoding="utf-8"
         )
         self.child.delaybeforesend = None
 
@@ -183,6 +185,23 @@ def test_a_signal_restores_the_terminal(terminal, sent):
     wait_for_end(workers)
 
 
+def test_ctrl_z_suspends_and_fg_resumes(open_terminal):
+    shell = open_terminal("--norc", "--noprofile", program="bash", PS1="shell$ ", HISTFILE="")
+    shell.type("sprepl\r", 1)
+    shell.type("40 + \x1b[D\x1b[D\x1b[D", r"40 \+")
+    shell.type("\x1a", r"Stopped.*\nshell\$\Z")
+    (sprepl,) = psutil.Process(shell.child.pid).children()
+    shell.until(lambda: all(p.status() == psutil.STATUS_STOPPED for p in [sprepl, *sprepl.children()]))
+    shell.type("fg\r", r"fg\nsprepl\nsp\[1\]> 40 \+\Z")
+    shell.type("0\x052\r", r"> 400 \+ 2\n402\nsp\[2\]>\Z")
+
+    shell.type('fmt.Println("spin" + "ning"); for {}\r', "spinning")
+    shell.type("\x1a", r"Stopped.*\nshell\$\Z")
+    shell.type("fg\r", r"fg\nsprepl\Z")
+    shell.until(lambda: sprepl.status() != psutil.STATUS_STOPPED)
+    shell.type(CTRL_C, 3)
+
+
 def test_no_color_on_a_terminal_that_answers_nothing(open_terminal):
     terminal = open_terminal(NO_COLOR="1", attributes=None)
     terminal.type(f'if true {{ display.Show({PICTURE}) }}; panic("boom")\r', 2)
@@ -213,6 +232,22 @@ def test_pictures_as_png(open_terminal, options, payload):
     terminal.child.expect(pexpect.EOF, timeout=TIMEOUT)
     picture = base64.b64decode("".join(re.findall(payload, terminal.child.before)))
     assert picture.startswith(b"\x89PNG") and picture.endswith(b"IEND\xaeB`\x82")
+
+
+def test_clear_removes_kittys_pictures(open_terminal):
+    terminal = open_terminal("-e", f"display.Show({PICTURE}, {PICTURE}); display.Clear()", TERM="xterm-kitty")
+    terminal.child.expect(pexpect.EOF, timeout=TIMEOUT)
+    commands = [dict(re.findall(r"(\w)=(\w+)", keys)) for keys in re.findall(r"\x1b_G([^;\x1b]*)", terminal.child.before)]
+    shown, deleted = ({c["i"] for c in commands if c.get("a") == action} for action in "Td")
+    assert len(shown) == 2 and shown == deleted
+
+
+def test_sixel_takes_the_size_of_a_cell_from_the_system(open_terminal):
+    terminal = open_terminal(attributes="62;4")
+    fcntl.ioctl(terminal.child.child_fd, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 100 * 15, 24 * 30))
+    terminal.child.send(PICTURE + "\r")
+    rows, height = terminal.until(lambda: re.search(r'\x1b\[(\d+)A\x1b7\x1bP[\d;]*q"1;1;\d+;(\d+)#', terminal.raw)).groups()
+    assert int(height) == 30 * int(rows)
 
 
 @pytest.mark.parametrize("attributes", ["62;4;22", "62;22"])

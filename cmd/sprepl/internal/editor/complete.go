@@ -4,9 +4,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/reeflective/readline"
 
-	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
 	"github.com/structpred/structpred/interp"
 )
 
@@ -23,7 +23,7 @@ func (e *Editor) tab(openMenu func()) {
 	switch {
 	case len(c.Matches) == 1 || len(common) > len(typed):
 		e.deleteBack(utf8.RuneCountInString(typed))
-		e.insert(ansi.Printable(common))
+		e.insert(printable(common))
 	case len(c.Matches) > 1:
 		e.menuOpen = true
 		openMenu()
@@ -71,7 +71,7 @@ func (e *Editor) menu(line []rune, cursor int) readline.Completions {
 	if strings.ContainsFunc(prefix, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		var names []string
 		for _, m := range c.Matches {
-			names = append(names, ansi.Printable(m.Text))
+			names = append(names, printable(m.Text))
 		}
 		return readline.CompleteMessage("%s", strings.Join(names, "  "))
 	}
@@ -80,7 +80,7 @@ func (e *Editor) menu(line []rune, cursor int) readline.Completions {
 	entries, asList := fit(c.Matches, columns, rows-e.rowsOf(line)-menuMargin)
 	values := make([]readline.Completion, len(entries))
 	for i, entry := range entries {
-		values[i] = readline.Completion{Value: before[start:c.Start] + ansi.Printable(c.Matches[i].Text), Display: entry}
+		values[i] = readline.Completion{Value: before[start:c.Start] + printable(c.Matches[i].Text), Display: entry}
 	}
 	menu := readline.CompleteRaw(values)
 	if asList {
@@ -103,7 +103,7 @@ func fit(matches []interp.Match, columns, rows int) (entries []string, asList bo
 	const gap = 2
 	widest := 0
 	for _, m := range matches {
-		widest = max(widest, ansi.Width(m.Text))
+		widest = max(widest, ansi.StringWidth(m.Text))
 	}
 	if asList = len(matches) <= rows; !asList {
 		matches = matches[:min(len(matches), max(1, rows)*max(1, columns/(widest+gap)))]
@@ -111,9 +111,9 @@ func fit(matches []interp.Match, columns, rows int) (entries []string, asList bo
 	for _, m := range matches {
 		entry := m.Text
 		if asList {
-			entry += strings.Repeat(" ", widest+gap-ansi.Width(m.Text)) + m.Signature
+			entry += strings.Repeat(" ", widest+gap-ansi.StringWidth(m.Text)) + m.Signature
 		}
-		entries = append(entries, ansi.Truncate(ansi.Printable(entry), columns-2*gap))
+		entries = append(entries, ansi.Truncate(printable(entry), columns-2*gap, ""))
 	}
 	return entries, asList
 }

@@ -6,12 +6,13 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/reeflective/readline"
 	"github.com/reeflective/readline/inputrc"
 	"golang.org/x/term"
 
-	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
 	"github.com/structpred/structpred/cmd/sprepl/internal/screen"
 	"github.com/structpred/structpred/interp"
 )
@@ -47,7 +48,7 @@ func New(assistant Assistant, history *History, color bool) (*Editor, error) {
 	e.shell.Prompt.Secondary(func() string { return "" })
 	e.shell.SyntaxHighlighter = e.redraw
 	e.shell.Completer = e.menu
-	e.shell.PasteTransformer = ansi.Printable
+	e.shell.PasteTransformer = printable
 	if history != nil {
 		e.shell.History.Add("history", history)
 	}
@@ -76,7 +77,7 @@ func (e *Editor) Type(keys string) { e.shell.Keys.Feed(false, []rune(keys)...) }
 // Ctrl-C and io.EOF after Ctrl-D.
 func (e *Editor) Read(prompt, draft string) (string, error) {
 	defer e.shell.Hint.ClearTransient()
-	e.prompt, e.draft, e.draftEnd = prompt, ansi.Printable(draft), ""
+	e.prompt, e.draft, e.draftEnd = prompt, printable(draft), ""
 	for {
 		e.cursorRow, e.menuOpen = 0, false
 		if e.draft+e.draftEnd != "" {
@@ -93,17 +94,27 @@ func (e *Editor) Read(prompt, draft string) (string, error) {
 // Notify shows one line below the input. Any goroutine may call it.
 func (e *Editor) Notify(line string) {
 	columns, _ := size()
-	e.shell.Hint.SetTransient(ansi.Truncate("[Enter shows all] "+ansi.Printable(ansi.Strip(line)), columns-1))
+	e.shell.Hint.SetTransient(ansi.Truncate("[Enter shows all] "+printable(ansi.Strip(line)), columns-1, ""))
 }
 
 // Reset undoes what the editor sets in the terminal, for an exit in mid-edit.
-const Reset = ansi.EndPasteMode + ansi.ShowCursor + ansi.Plain
+const Reset = ansi.ResetModeBracketedPaste + ansi.ShowCursor + plain
 
 func (e *Editor) primaryPrompt() string {
 	if e.color {
-		return ansi.Green + e.prompt + ansi.Plain
+		return green + e.prompt + plain
 	}
 	return e.prompt
+}
+
+// printable drops from input the control characters with which it could drive a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 func size() (columns, rows int) {
@@ -137,7 +148,7 @@ func (e *Editor) rowsOf(line []rune) (rows int) {
 	const tabWidth = 5 // as readline draws one
 	columns, _ := size()
 	for text := range strings.SplitSeq(string(line), "\n") {
-		rows += 1 + (len(e.prompt)+ansi.Width(text)+tabWidth*strings.Count(text, "\t"))/columns
+		rows += 1 + (len(e.prompt)+ansi.StringWidth(text)+tabWidth*strings.Count(text, "\t"))/columns
 	}
 	return rows
 }

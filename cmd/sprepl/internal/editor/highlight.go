@@ -6,8 +6,19 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
+	"github.com/charmbracelet/x/ansi"
 )
+
+// The colours are the terminal's own, which suit its background.
+var (
+	green   = ansi.SGR(ansi.AttrGreenForegroundColor)
+	yellow  = ansi.SGR(ansi.AttrYellowForegroundColor)
+	magenta = ansi.SGR(ansi.AttrMagentaForegroundColor)
+	cyan    = ansi.SGR(ansi.AttrCyanForegroundColor)
+	gray    = ansi.SGR(ansi.AttrBrightBlackForegroundColor)
+)
+
+const plain = "\x1b[0m" // readline takes the shorter ansi.ResetStyle for text
 
 // highlight adds colours to source, which need not be valid, and changes nothing else.
 func highlight(source string) string {
@@ -16,11 +27,11 @@ func highlight(source string) string {
 	paint := func(from, to int, color string) {
 		out.WriteString(source[done:from])
 		// Each line is drawn on its own.
-		out.WriteString(color + strings.ReplaceAll(source[from:to], "\n", ansi.Plain+"\n"+color) + ansi.Plain)
+		out.WriteString(color + strings.ReplaceAll(source[from:to], "\n", plain+"\n"+color) + plain)
 		done = to
 	}
 	if strings.IndexAny(source, "%!?") == 0 {
-		paint(0, strings.IndexAny(source+" ", " \n"), ansi.Magenta)
+		paint(0, strings.IndexAny(source+" ", " \n"), magenta)
 		if source[0] == '!' {
 			return out.String() + source[done:]
 		}
@@ -43,17 +54,17 @@ func highlight(source string) string {
 func colorOf(tok token.Token, text string) string {
 	switch {
 	case tok.IsKeyword():
-		return ansi.Magenta
+		return magenta
 	case tok == token.COMMENT:
-		return ansi.Gray
+		return gray
 	case tok == token.STRING || tok == token.CHAR:
-		return ansi.Green
+		return green
 	case tok == token.IDENT:
 		if types.Universe.Lookup(text) != nil {
-			return ansi.Cyan
+			return cyan
 		}
 	case tok.IsLiteral():
-		return ansi.Yellow
+		return yellow
 	}
 	return ""
 }

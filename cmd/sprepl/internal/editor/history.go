@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
 	"github.com/structpred/structpred/lib/atomicfile"
 )
 
@@ -50,7 +49,7 @@ func OpenHistory(path string) (*History, error) {
 	for line := range bytes.Lines(text) {
 		var cell string
 		if json.Unmarshal(line, &cell) == nil { // a full disk may have cut one short
-			h.cells, lines = append(h.cells, ansi.Printable(cell)), append(lines, line)
+			h.cells, lines = append(h.cells, printable(cell)), append(lines, line)
 		}
 	}
 	if extra := len(lines) - keptEntries; extra > keptEntries {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/reeflective/readline/inputrc"
 
-	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
 	"github.com/structpred/structpred/interp"
 )
 
@@ -125,7 +124,7 @@ func (e *Editor) character(selfInsert func()) {
 		}
 	}
 	if len(typed) > 1 { // readline misplaces the cursor after a wide character, and drops accents
-		e.insert(ansi.Printable(typed))
+		e.insert(printable(typed))
 		return
 	}
 	selfInsert()
@@ -135,7 +134,7 @@ func (e *Editor) character(selfInsert func()) {
 func (e *Editor) describe() {
 	const maxLines = 8
 	before, after := e.aroundCursor()
-	lines := strings.Split(strings.TrimSpace(ansi.Printable(e.assistant.Inspect(before+after, len(before)))), "\n")
+	lines := strings.Split(strings.TrimSpace(printable(e.assistant.Inspect(before+after, len(before)))), "\n")
 	if len(lines) > maxLines {
 		lines = append(lines[:maxLines], "…")
 	}

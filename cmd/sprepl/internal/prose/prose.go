@@ -2,112 +2,186 @@
 package prose
 
 import (
-	"regexp"
+	"bytes"
+	"cmp"
+	"fmt"
 	"strings"
 
-	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 const widestLine = 100
 
-var (
-	span      = regexp.MustCompile("`[^`]+`|\\$[^$]+\\$|\\*\\*[^*]+\\*\\*|\\*[^*\\s][^*]*\\*")
-	link      = regexp.MustCompile(`\[([^\]]+)\]\((\S+)\)`)
-	itemStart = regexp.MustCompile(`^\s*([-*>]|\d+\.) +`)
-	block     = regexp.MustCompile("(?s)```[^\n]*\n(.*?)\n```|\\$\\$(.*?)\\$\\$")
-)
-
 // Render wraps paragraphs to a width, and writes TeX with Unicode symbols.
 func Render(markdown string, width int, color bool) string {
-	t := typesetter{width: min(width, widestLine), color: color}
-	for {
-		at := block.FindStringSubmatchIndex(markdown)
-		if at == nil {
-			t.paragraphs(markdown)
-			return strings.Join(t.blocks, "\n\n")
+	t := typesetter{source: []byte(markdown), color: color}
+	reader := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(dollars{}, 0))))
+	return t.blocks(reader.Parser().Parse(text.NewReader(t.source)), min(width, widestLine), "\n\n")
+}
+
+// A tex is a formula between single or double dollar signs.
+type tex struct {
+	ast.BaseInline
+	source    string
+	displayed bool
+}
+
+var texKind = ast.NewNodeKind("TeX")
+
+func (*tex) Kind() ast.NodeKind              { return texKind }
+func (t *tex) Dump(source []byte, level int) { ast.DumpHelper(t, source, level, nil, nil) }
+
+// dollars parses formulas, in which Markdown's _, * and \ mean nothing.
+type dollars struct{}
+
+func (dollars) Trigger() []byte { return []byte("$") }
+
+func (dollars) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
+	fence := []byte("$")
+	if line, _ := block.PeekLine(); bytes.HasPrefix(line, []byte("$$")) {
+		fence = []byte("$$")
+	}
+	block.Advance(len(fence))
+	for source := ""; ; block.AdvanceLine() {
+		line, _ := block.PeekLine()
+		if line == nil {
+			return nil
 		}
-		t.paragraphs(markdown[:at[0]])
-		if at[2] >= 0 {
-			t.blocks = append(t.blocks, hang("    ", markdown[at[2]:at[3]]))
-		} else {
-			t.displayed(markdown[at[4]:at[5]])
+		before, _, closed := bytes.Cut(line, fence)
+		if source += string(before); closed {
+			block.Advance(len(before) + len(fence))
+			return &tex{source: source, displayed: len(fence) == 2}
 		}
-		markdown = markdown[at[1]:]
 	}
 }
 
 type typesetter struct {
-	width  int
+	source []byte
 	color  bool
-	blocks []string
 }
 
-// displayed gives a line to each of the formulas that stand side by side.
-func (t *typesetter) displayed(tex string) {
-	formulas := strings.Split(tex, `\qquad`)
-	for i := range formulas {
-		formulas[i] = ansi.Wrap(formula(formulas[i]), t.width-4)
+func (t typesetter) blocks(parent ast.Node, width int, gap string) string {
+	var set []string
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		set = append(set, t.block(n, width))
 	}
-	t.blocks = append(t.blocks, hang("    ", strings.Join(formulas, "\n")))
+	return strings.Join(set, gap)
 }
 
-func (t *typesetter) paragraphs(markdown string) {
-	for paragraph := range strings.SplitSeq(markdown, "\n\n") {
-		var items []string // lines that must stay apart, with their continuations
-		for line := range strings.Lines(strings.TrimSpace(paragraph)) {
-			line = strings.TrimRight(line, "\n")
-			last := len(items) - 1
-			if last < 0 || itemStart.MatchString(line) || strings.IndexAny(line, "#|") == 0 || strings.HasPrefix(items[last], "#") {
-				items = append(items, line)
-			} else {
-				items[last] += " " + strings.TrimSpace(line)
+func (t typesetter) block(n ast.Node, width int) string {
+	switch n := n.(type) {
+	case *ast.Heading:
+		if t.color {
+			return t.styled(ansi.AttrBold, ansi.Strip(t.children(n)))
+		}
+		return strings.Repeat("#", n.Level) + " " + t.children(n)
+	case *ast.Paragraph, *ast.TextBlock:
+		return t.paragraph(n, width)
+	case *ast.List:
+		var items []string
+		for item := n.FirstChild(); item != nil; item = item.NextSibling() {
+			marker := "- "
+			if n.IsOrdered() {
+				marker = fmt.Sprintf("%d. ", n.Start+len(items))
 			}
+			items = append(items, hang(marker, t.blocks(item, width-len(marker), "\n")))
 		}
-		for i, item := range items {
-			items[i] = t.item(item)
-		}
-		if len(items) > 0 {
-			t.blocks = append(t.blocks, strings.Join(items, "\n"))
+		return strings.Join(items, "\n")
+	case *ast.Blockquote:
+		return hang("> ", t.blocks(n, width-2, "\n\n"))
+	case *tables.Table:
+		return t.table(n)
+	}
+	return hang("    ", strings.TrimRight(string(n.Lines().Value(t.source)), "\n"))
+}
+
+// paragraph fills lines, and gives one to each of the displayed formulas that stand side by side.
+func (t typesetter) paragraph(parent ast.Node, width int) string {
+	var set []string
+	var words string
+	fill := func() {
+		if words = strings.TrimSpace(words); words != "" {
+			set, words = append(set, ansi.Wordwrap(words, width, "")), ""
 		}
 	}
-}
-
-func (t *typesetter) item(text string) string {
-	switch {
-	case strings.HasPrefix(text, "#") && t.color:
-		return t.styled(ansi.Bold, ansi.Strip(t.inline(strings.TrimLeft(text, "# "))))
-	case strings.HasPrefix(text, "|"):
-		return t.inline(text)
-	}
-	marker := itemStart.FindString(text)
-	return hang(marker, ansi.Wrap(t.inline(text[len(marker):]), t.width-len(marker)))
-}
-
-func (t *typesetter) inline(text string) string {
-	return span.ReplaceAllStringFunc(link.ReplaceAllString(text, "$1 <$2>"), func(s string) string {
-		switch inner := s[1 : len(s)-1]; {
-		case s[0] == '$':
-			return formula(inner)
-		case s[0] == '`' && t.color:
-			return t.styled(ansi.Cyan, inner)
-		case s[0] == '`':
-			return s
-		case s[1] == '*':
-			return t.styled(ansi.Bold, t.inline(s[2:len(s)-2]))
-		default:
-			return t.styled(ansi.Italic, t.inline(inner))
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		if math, ok := n.(*tex); ok && math.displayed {
+			formulas := strings.Split(math.source, `\qquad`)
+			for i := range formulas {
+				formulas[i] = ansi.Wordwrap(formula(formulas[i]), width-4, "")
+			}
+			fill()
+			set = append(set, hang("    ", strings.Join(formulas, "\n")))
+		} else {
+			words += t.inline(n)
 		}
-	})
+	}
+	fill()
+	return strings.Join(set, "\n\n")
 }
 
-func (t *typesetter) styled(style, text string) string {
+func (t typesetter) table(table ast.Node) string {
+	var lines []string
+	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+		var cells []string
+		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			cells = append(cells, t.children(cell))
+		}
+		lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (t typesetter) children(parent ast.Node) (set string) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		set += t.inline(n)
+	}
+	return set
+}
+
+func (t typesetter) inline(n ast.Node) string {
+	switch n := n.(type) {
+	case *ast.Text:
+		words := n.Value(t.source)
+		if !n.IsRaw() {
+			words = util.ResolveEntityNames(util.UnescapePunctuations(words))
+		}
+		if n.SoftLineBreak() || n.HardLineBreak() {
+			return string(words) + " "
+		}
+		return string(words)
+	case *tex:
+		return formula(n.source)
+	case *ast.CodeSpan:
+		if !t.color {
+			return "`" + t.children(n) + "`"
+		}
+		return t.styled(ansi.AttrCyanForegroundColor, t.children(n))
+	case *ast.Emphasis:
+		return t.styled(cmp.Or(map[int]ansi.Attr{1: ansi.AttrItalic}[n.Level], ansi.AttrBold), t.children(n))
+	case *ast.Link:
+		return t.children(n) + " <" + string(n.Destination) + ">"
+	case *ast.AutoLink:
+		return string(n.URL(t.source))
+	}
+	return t.children(n)
+}
+
+func (t typesetter) styled(style ansi.Attr, words string) string {
 	if !t.color {
-		return text
+		return words
 	}
-	return style + text + ansi.Plain
+	return ansi.SGR(style) + words + ansi.ResetStyle
 }
 
 // hang puts a marker before the first line, and indents the others as far.
-func hang(marker, text string) string {
-	return marker + strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", len(marker)))
+func hang(marker, words string) string {
+	return marker + strings.ReplaceAll(words, "\n", "\n"+strings.Repeat(" ", len(marker)))
 }

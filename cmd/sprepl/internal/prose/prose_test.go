@@ -18,7 +18,7 @@ func TestFormula(t *testing.T) {
 
 func TestRender(t *testing.T) {
 	const markdown = "# Title\nOne **two**\nthree $\\alpha$ `$x$` four.\n$$a \\qquad b$$\n- first item of a list\n- second\n\n```go\nx := a*b*c\n```"
-	const want = "# Title\nOne two three α\n`$x$` four.\n\n    a\n    b\n\n- first item of\n  a list\n- second\n\n    x := a*b*c"
+	const want = "# Title\n\nOne two three α\n`$x$` four.\n\n    a\n    b\n\n- first item of\n  a list\n- second\n\n    x := a*b*c"
 	if got := Render(markdown, 16, false); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

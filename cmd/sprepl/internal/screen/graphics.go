@@ -1,13 +1,8 @@
 package screen
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/base64"
 	"fmt"
 	"image"
-	"image/png"
-	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -15,13 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mattn/go-sixel"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/cancelreader"
-	"golang.org/x/image/draw"
 	"golang.org/x/term"
-
-	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
-	"github.com/structpred/structpred/display"
 )
 
 // A Protocol is a way of sending pictures to a terminal.
@@ -39,6 +30,7 @@ const (
 type Graphics struct {
 	Protocol Protocol
 	Cell     image.Point // a character's size in pixels, or zero if not known
+	Largest  image.Point // a sixel picture is cut off here, if it is not zero
 }
 
 // usualCell is a character's size in the pixels of a web page.
@@ -70,7 +62,11 @@ func Detect(choice string, in, out *os.File) (g Graphics, typed string, err erro
 		g.Cell.Y, _ = strconv.Atoi(m[1])
 		g.Cell.X, _ = strconv.Atoi(m[2])
 	}
-	return g, cellReport.ReplaceAllString(attributesReport.ReplaceAllString(answer, ""), ""), nil
+	if m := sixelReport.FindStringSubmatch(answer); m != nil {
+		g.Largest.X, _ = strconv.Atoi(m[1])
+		g.Largest.Y, _ = strconv.Atoi(m[2])
+	}
+	return g, anyReport.ReplaceAllString(answer, ""), nil
 }
 
 // announced returns the protocol of a terminal that names itself in the environment.
@@ -90,10 +86,15 @@ func announced() Protocol {
 var (
 	attributesReport = regexp.MustCompile(`\x1b\[\?([\d;]*)c`)
 	cellReport       = regexp.MustCompile(`\x1b\[6;([1-9]\d{0,2});([1-9]\d{0,2})t`)
+	sixelReport      = regexp.MustCompile(`\x1b\[\?2;0;(\d{2,5});(\d{2,5})S`)
+	anyReport        = regexp.MustCompile(`\x1b\[(\?[\d;]*[cS]|6;[\d;]*t)`)
 )
 
-// ask asks for the size of a cell, which only some terminals report, and then for
-// the device's attributes, which all do. It returns all that it reads.
+const requestLargestSixel = "\x1b[?2;1;0S" // xterm's XTSMGRAPHICS
+
+// ask asks for the sizes of a cell and of the largest sixel picture, which only some
+// terminals report, and then for the device's attributes, which all do.
+// It returns all that it reads.
 func ask(in, out *os.File) string {
 	state, err := term.MakeRaw(int(in.Fd()))
 	if err != nil {
@@ -106,7 +107,7 @@ func ask(in, out *os.File) string {
 	}
 	defer keys.Close()
 	defer time.AfterFunc(answerTimeout, func() { keys.Cancel() }).Stop()
-	_, err = out.WriteString(ansi.AskCellSize + ansi.AskAttributes)
+	_, err = out.WriteString(ansi.WindowOp(ansi.RequestCellSizeWinOp) + requestLargestSixel + ansi.RequestPrimaryDeviceAttributes)
 	var answer []byte
 	for buffer := make([]byte, 256); err == nil && !attributesReport.Match(answer); {
 		var n int
@@ -114,71 +115,4 @@ func ask(in, out *os.File) string {
 		answer = append(answer, buffer[:max(n, 0)]...)
 	}
 	return string(answer)
-}
-
-// encode returns the escape codes that draw a bundle's picture within a window, and
-// the number of rows that it covers.
-func (g Graphics) encode(b display.Bundle, columns, rows int) (codes string, height int, err error) {
-	file, err := base64.StdEncoding.DecodeString(b.Data["image/png"])
-	if err != nil {
-		return "", 0, err
-	}
-	picture, err := png.Decode(bytes.NewReader(file))
-	if err != nil {
-		return "", 0, err
-	}
-	// A picture has more pixels than it takes on the page, to be sharp on dense screens.
-	pixels := picture.Bounds().Size()
-	aspect := float64(pixels.X) / float64(pixels.Y)
-	page, _ := b.Metadata["image/png"].(map[string]any)
-	pageHeight, _ := page["height"].(float64)
-	cell := cmp.Or(g.Cell, usualCell)
-	height = max(1, int(min(
-		math.Ceil(cmp.Or(pageHeight, float64(pixels.Y))/float64(usualCell.Y)),
-		float64(rows-2),
-		float64((columns-1)*cell.X)/aspect/float64(cell.Y),
-	)))
-
-	if g.Protocol == Sixel {
-		var text strings.Builder
-		tall := max(6, height*cell.Y/6*6) // sixels come in bands of six
-		err = sixel.NewEncoder(&text).Encode(onWhite(picture, image.Pt(max(1, int(float64(tall)*aspect)), tall)))
-		return text.String(), height, err
-	}
-	var opaque bytes.Buffer
-	if err := png.Encode(&opaque, onWhite(picture, pixels)); err != nil {
-		return "", 0, err
-	}
-	payload := base64.StdEncoding.EncodeToString(opaque.Bytes())
-	if g.Protocol == Kitty {
-		return kittyPicture(payload, height), height, nil
-	}
-	return fmt.Sprintf("\x1b]1337;File=inline=1;size=%d;height=%d:%s\a", opaque.Len(), height, payload), height, nil
-}
-
-const kittyDeleteAtCursor = "\x1b_Ga=d,d=C,q=2\x1b\\"
-
-// kittyPicture transmits and shows (a=T) a PNG (f=100) over some rows, asking for no
-// reply (q=2), in chunks of which all but the last say that more follow (m=1).
-func kittyPicture(payload string, rows int) string {
-	const chunkBytes = 4096
-	var text strings.Builder
-	keys := fmt.Sprintf("a=T,f=100,r=%d,q=2", rows)
-	for ; len(payload) > chunkBytes; payload, keys = payload[chunkBytes:], "q=2" {
-		fmt.Fprintf(&text, "\x1b_G%s,m=1;%s\x1b\\", keys, payload[:chunkBytes])
-	}
-	fmt.Fprintf(&text, "\x1b_G%s,m=0;%s\x1b\\", keys, payload)
-	return text.String()
-}
-
-// onWhite scales a picture onto paper, since a terminal's background is unknown.
-func onWhite(picture image.Image, size image.Point) image.Image {
-	paper := image.NewRGBA(image.Rectangle{Max: size})
-	draw.Draw(paper, paper.Rect, image.White, image.Point{}, draw.Src)
-	if size == picture.Bounds().Size() {
-		draw.Draw(paper, paper.Rect, picture, picture.Bounds().Min, draw.Over)
-	} else {
-		draw.CatmullRom.Scale(paper, paper.Rect, picture, picture.Bounds(), draw.Over, nil)
-	}
-	return paper
 }

@@ -3,6 +3,7 @@
 package screen
 
 import (
+	"image"
 	"os"
 	"os/signal"
 	"time"
@@ -16,6 +17,15 @@ func enableEscapes(*os.File) bool { return true }
 func inForeground(terminal *os.File) bool {
 	group, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
 	return err == nil && group == unix.Getpgrp()
+}
+
+// cellSize returns a character's size in pixels, or zero if the terminal has not told the system.
+func cellSize(terminal *os.File) image.Point {
+	w, err := unix.IoctlGetWinsize(int(terminal.Fd()), unix.TIOCGWINSZ)
+	if err != nil || w.Col == 0 || w.Row == 0 || w.Xpixel < w.Col || w.Ypixel < w.Row {
+		return image.Point{}
+	}
+	return image.Pt(int(w.Xpixel/w.Col), int(w.Ypixel/w.Row))
 }
 
 // OnResume has f called whenever the process goes on after being stopped.

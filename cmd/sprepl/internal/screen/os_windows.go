@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"image"
 	"os"
 
 	"golang.org/x/sys/windows"
@@ -15,6 +16,8 @@ func enableEscapes(f *os.File) bool {
 }
 
 func inForeground(*os.File) bool { return true }
+
+func cellSize(*os.File) image.Point { return image.Point{} }
 
 // OnResume does nothing, since Windows has no job control.
 func OnResume(func()) {}

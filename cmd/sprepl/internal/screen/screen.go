@@ -5,14 +5,16 @@ package screen
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
-	"github.com/structpred/structpred/cmd/sprepl/internal/ansi"
 	"github.com/structpred/structpred/display"
 )
 
@@ -31,6 +33,7 @@ type Screen struct {
 	row       int   // of the cursor, counted from the start of the cell's output
 	column    int
 	slot      slot            // the last thing shown, if it can be replaced
+	pictures  []picture       // those of this cell that are on the screen
 	postponed *display.Output // the newest update, where nothing can be replaced
 	barShown  bool
 	barLogged time.Time
@@ -41,6 +44,8 @@ type slot struct {
 	id  string
 	row int
 }
+
+type picture struct{ id, row int }
 
 // New returns a Screen on two files.
 func New(out, err *os.File, graphics Graphics) *Screen {
@@ -91,7 +96,7 @@ func (s *Screen) Stderr(text string) { s.do(text, func() { s.print(s.err, text) 
 func (s *Screen) Error(report string) {
 	report = display.Escape(strings.TrimRight(report, "\n")) + "\n"
 	if first, rest, _ := strings.Cut(report, "\n"); s.liveErr && s.color {
-		report = ansi.Red + first + ansi.Plain + "\n" + rest
+		report = ansi.SGR(ansi.AttrRedForegroundColor) + first + ansi.ResetStyle + "\n" + rest
 	}
 	s.do(report, func() {
 		s.endLine(s.err)
@@ -131,7 +136,7 @@ func (s *Screen) EndCell() {
 	if term.IsTerminal(int(s.out.Fd())) {
 		s.endLine(s.out)
 	}
-	s.row, s.slot, s.barLogged = 0, slot{}, time.Time{}
+	s.row, s.slot, s.pictures, s.barLogged = 0, slot{}, nil, time.Time{}
 }
 
 // Resumed notes that a shell has had the terminal, so that nothing above the cursor is ours to erase.
@@ -139,7 +144,7 @@ func (s *Screen) Resumed() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.liveOut {
-		s.row, s.column, s.slot, s.barShown = 0, 0, slot{}, false
+		s.row, s.column, s.slot, s.pictures, s.barShown = 0, 0, slot{}, nil, false
 	}
 }
 
@@ -167,7 +172,10 @@ func (s *Screen) showPicture(b display.Bundle) bool {
 		return false
 	}
 	columns, rows := size(s.out)
-	codes, height, err := s.graphics.encode(b, columns, rows)
+	graphics := s.graphics
+	graphics.Cell = cmp.Or(cellSize(s.out), graphics.Cell) // it changes with the font
+	id := 1 + rand.IntN(math.MaxInt32)                     // other programs' pictures share the numbers
+	codes, height, err := graphics.encode(b, id, columns, rows)
 	if err != nil {
 		s.print(s.err, fmt.Sprintf("cannot show the picture, so here is its text: %v\n", err))
 		return false
@@ -176,6 +184,7 @@ func (s *Screen) showPicture(b display.Bundle) bool {
 	// and put the cursor back.
 	s.hideBar()
 	s.write(s.out, strings.Repeat("\n", height)+ansi.CursorUp(height)+ansi.SaveCursor+codes+ansi.RestoreCursor+ansi.CursorDown(height))
+	s.pictures = append(s.pictures, picture{id, s.row})
 	s.row += height
 	return true
 }
@@ -196,8 +205,11 @@ func (s *Screen) eraseFrom(row int) {
 	if s.row > row {
 		s.write(s.out, ansi.CursorUp(s.row-row))
 	}
-	if s.slot.id != "" && s.graphics.Protocol == Kitty {
-		s.write(s.out, kittyDeleteAtCursor) // erasing text leaves kitty's pictures
+	for len(s.pictures) > 0 && s.pictures[len(s.pictures)-1].row >= row {
+		if s.graphics.Protocol == Kitty { // whose pictures outlast the text under them
+			s.write(s.out, kittyDelete(s.pictures[len(s.pictures)-1].id))
+		}
+		s.pictures = s.pictures[:len(s.pictures)-1]
 	}
 	s.write(s.out, "\r"+ansi.EraseScreenBelow)
 	s.row, s.column, s.slot = row, 0, slot{}
@@ -209,7 +221,7 @@ func (s *Screen) progress(text string) {
 		s.hideBar()
 	case s.liveErr:
 		s.endLine(s.err)
-		s.write(s.err, "\r"+ansi.Truncate(text, width(s.err)-1)+ansi.EraseLineRight)
+		s.write(s.err, "\r"+ansi.Truncate(text, width(s.err)-1, "")+ansi.EraseLineRight)
 		s.barShown = true
 	case time.Since(s.barLogged) >= loggedProgressInterval:
 		s.write(s.err, text+"\n")
@@ -255,7 +267,7 @@ func (s *Screen) advance(text string) {
 		if at := strings.LastIndexByte(line, '\r'); at >= 0 {
 			line, s.column = line[at+1:], 0
 		}
-		if s.column += ansi.Width(line); s.column > columns {
+		if s.column += ansi.StringWidth(line); s.column > columns {
 			s.row, s.column = s.row+(s.column-1)/columns, (s.column-1)%columns+1
 		}
 		if ended {

@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -74,7 +75,7 @@ func TestSixelFitsTheWindowAndIsOnWhite(t *testing.T) {
 		t.Fatal(err)
 	}
 	bundle := display.Bundle{Data: map[string]string{"image/png": base64.StdEncoding.EncodeToString(file.Bytes())}}
-	codes, rows, err := Graphics{Sixel, image.Pt(10, 20)}.encode(bundle, 25, 24)
+	codes, rows, err := Graphics{Protocol: Sixel, Cell: image.Pt(10, 20)}.encode(bundle, 1, 25, 24)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,5 +87,21 @@ func TestSixelFitsTheWindowAndIsOnWhite(t *testing.T) {
 	right, _, _, _ := drawn.At(220, 60).RGBA()
 	if size := drawn.Bounds().Size(); rows != 6 || size != image.Pt(240, 120) || left > 0x1000 || right < 0xf000 {
 		t.Errorf("got %v pixels over %d rows, with red %#x and %#x", size, rows, left, right)
+	}
+}
+
+func TestALargePictureReachesITerm2InParts(t *testing.T) {
+	file := bytes.Repeat([]byte("picture"), 300_000)
+	var payload string
+	sequences := strings.SplitAfter(iTerm2Picture(file, 9), "\a")
+	for _, sequence := range sequences {
+		if part, ok := strings.CutPrefix(sequence, "\x1b]1337;FilePart="); ok && len(sequence) <= 1<<20 {
+			payload += strings.TrimSuffix(part, "\a")
+		}
+	}
+	got, err := base64.StdEncoding.DecodeString(payload)
+	opening := regexp.MustCompile(`^\x1b]1337;MultipartFile=.*inline=1`)
+	if err != nil || !bytes.Equal(got, file) || !opening.MatchString(sequences[0]) || sequences[len(sequences)-2] != "\x1b]1337;FileEnd\a" {
+		t.Errorf("got %d bytes after %q, %v", len(got), sequences[0], err)
 	}
 }

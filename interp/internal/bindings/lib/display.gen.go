@@ -15,6 +15,7 @@ func load_display() table.Package {
 			"Check":        display.Check,
 			"Clear":        display.Clear,
 			"Connect":      display.Connect,
+			"Escape":       display.Escape,
 			"Function":     display.Function,
 			"HeatMap":      display.HeatMap,
 			"Histogram":    display.Histogram,
