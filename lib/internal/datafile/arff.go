@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -32,8 +31,11 @@ func (t *Table) readARFF(lines *lineReader) error {
 	if err != nil {
 		return err
 	}
-	if err := checkSparseSize(lines, len(h.fields)); err != nil {
-		return err
+	if !b.sparse && t.visit == nil {
+		tooLarge := checkSparseSize(lines, len(h.fields))
+		if b.sparse = tooLarge != nil; b.sparse && (t.request.Storage == Dense || t.request.Raw) {
+			return tooLarge
+		}
 	}
 	rows := newARFFRows(b)
 	if err := lines.each(rows.add); err != nil {
@@ -178,146 +180,4 @@ func cutARFFValue(text, stops string) (value, rest string, err error) {
 		unquoted = append(unquoted, c)
 	}
 	return "", "", fmt.Errorf("the quote in %s is not closed", quote(text))
-}
-
-// checkSparseSize counts the rows of a sparse file before any is expanded,
-// since a few bytes of it can stand for megabytes.
-func checkSparseSize(lines *lineReader, columns int) error {
-	rows, sparse := 0, false
-	for i := 0; i < len(lines.ahead) || sparse || rows == 0; i++ {
-		if i == len(lines.ahead) {
-			if _, ok := lines.lookAhead(); !ok {
-				break
-			}
-		}
-		if l := lines.ahead[i]; !isARFFComment(l.text) {
-			rows++
-			sparse = strings.HasPrefix(strings.TrimSpace(l.text), "{")
-			if err := checkSize(rows, columns); err != nil {
-				return atLine(l.number, err)
-			}
-		}
-	}
-	return lines.err()
-}
-
-// arffRows reads the lines that follow @data.
-type arffRows struct {
-	*builder
-	cells    []string
-	setOn    []int // the line that last gave a value to each column
-	implicit []int // the columns in which an omitted cell is more than a zero feature
-}
-
-func newARFFRows(b *builder) *arffRows {
-	r := &arffRows{builder: b, setOn: make([]int, len(b.sinks))}
-	for j, s := range b.sinks {
-		if s.role != asFeature || s.nominal != nil && s.nominal[s.values[0]] != 0 {
-			r.implicit = append(r.implicit, j)
-		}
-	}
-	return r
-}
-
-func (r *arffRows) add(l line) error {
-	text := strings.TrimSpace(l.text)
-	switch text[0] {
-	case '%':
-		return nil
-	case '{':
-		return r.addSparse(l.number, text[1:])
-	}
-	if err := r.splitAtCommas(text); err != nil && !r.splitAtSpaces(text, "\t") && !r.splitAtSpaces(text, " \t") {
-		return err
-	}
-	return r.addLine(l.number, r.cells)
-}
-
-func (r *arffRows) splitAtCommas(text string) (err error) {
-	var rest string
-	if len(text) < maxColumns && !strings.ContainsAny(text, `'"%{`) {
-		r.cells = splitPlain(r.cells[:0], text, ',')
-	} else if r.cells, rest, err = splitARFF(r.cells[:0], text, ",{"); err != nil {
-		return err
-	}
-	if err := checkRowEnd(rest); err != nil {
-		return err
-	}
-	if n := len(r.sinks); len(r.cells) == n+1 && r.cells[n] == "" {
-		r.cells = r.cells[:n]
-	}
-	if len(r.cells) != len(r.sinks) {
-		return fmt.Errorf("the row has %d values, but the header declares %d attributes", len(r.cells), len(r.sinks))
-	}
-	return nil
-}
-
-// splitAtSpaces reports whether the row has a value for each attribute if spaces
-// part them as commas do, which is how Weka reads it.
-func (r *arffRows) splitAtSpaces(text, spaces string) bool {
-	for r.cells = r.cells[:0]; text != "" && text[0] != '%' && len(r.cells) <= len(r.sinks); {
-		cell, rest, err := cutARFFValue(text, ",{"+spaces)
-		if err != nil || cell == "" {
-			return false
-		}
-		r.cells, text = append(r.cells, cell), strings.TrimPrefix(rest, ",")
-	}
-	return len(r.cells) == len(r.sinks)
-}
-
-func (r *arffRows) addSparse(number int, text string) error {
-	if r.fold != absent {
-		return errors.New("sp.InFolds does not apply to sparse rows")
-	}
-	if err := r.beginLine(number); err != nil {
-		return err
-	}
-	for text = strings.TrimSpace(text); !strings.HasPrefix(text, "}"); {
-		if text == "" {
-			return errors.New("the sparse row has no closing }")
-		}
-		index, rest := cutWord(text)
-		j, err := strconv.Atoi(index)
-		if err != nil || j < 0 || j >= len(r.sinks) {
-			return fmt.Errorf("got %s, want the index of an attribute, from 0 to %d", quote(index), len(r.sinks)-1)
-		}
-		if r.setOn[j] == number {
-			return fmt.Errorf("attribute %d occurs twice", j)
-		}
-		r.setOn[j] = number
-		cell, rest, err := cutARFFValue(rest, ",}\t")
-		if err != nil {
-			return err
-		}
-		if err := r.setText(j, cell); err != nil {
-			return err
-		}
-		text = strings.TrimSpace(strings.TrimPrefix(rest, ","))
-	}
-	for _, j := range r.implicit {
-		if r.setOn[j] == number {
-			continue
-		}
-		if s := r.sinks[j]; s.dates != nil && s.text == nil { // zero seconds
-			continue
-		}
-		cell := "0"
-		if values := r.sinks[j].values; len(values) > 0 {
-			cell = values[0]
-		}
-		if err := r.setText(j, cell); err != nil {
-			return err
-		}
-	}
-	return checkRowEnd(strings.TrimLeft(text[1:], ", \t"))
-}
-
-func checkRowEnd(rest string) error {
-	switch {
-	case rest == "" || rest[0] == '%':
-		return nil
-	case rest[0] == '{':
-		return errors.New("weights on rows are not supported")
-	}
-	return fmt.Errorf("got %s, want a comma or the end of the row", quote(rest))
 }

@@ -84,7 +84,7 @@ func (h header) mulanLabels(path string) ([]int, error) {
 
 // parseMulanXML returns the names of the label elements, which may be nested.
 func parseMulanXML(file io.Reader) ([]string, error) {
-	content, err := unpack(context.Background(), file)
+	content, err := unpack(context.Background(), file, false)
 	if err != nil {
 		return nil, err
 	}

@@ -1,28 +1,39 @@
 package datafile
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 // A builder fills a table from the cells of a file that has columns.
 type builder struct {
-	t        *Table
-	sinks    []sink
-	width    int // features, not counting one-hot columns
-	labels   int
-	oneHot   []*column
-	notation *notation // nil where numbers have a decimal point
+	t            *Table
+	sinks        []sink
+	width        int // features, not counting one-hot columns
+	labelColumns []int
+	oneHot       []*column
+	notation     *notation // nil where numbers have a decimal point
 
 	fold      int // the column, or absent
 	foldsSeen map[int]bool
 
+	names   []string // of the features, in the file's order
+	carried []int    // the columns of t.Carried
+
 	place      int // the current line, or row of a binary file
 	x, numbers []float64
+	held       int // bytes of features
+
+	// In a sparse table, x serves every row in turn, and touched lists what is set in it.
+	sparse   bool
+	touched  []int32
+	nonZeros int
 }
 
 // A sink receives the cells of one column.
@@ -30,6 +41,7 @@ type sink struct {
 	field
 	position int                // in a row's features or numeric labels
 	text     *column            // set when the cells are kept as text
+	cells    *Cells             // set when they are kept as they are written
 	nominal  map[string]float64 // set when the file declares the values
 }
 
@@ -41,17 +53,30 @@ func (t *Table) newBuilder(h header) (*builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{t: t, sinks: make([]sink, len(h.fields)), labels: len(labels), fold: absent, foldsSeen: map[int]bool{}}
+	r := t.request
+	b := &builder{t: t, sinks: make([]sink, len(h.fields)), labelColumns: labels, fold: absent, foldsSeen: map[int]bool{}}
+	b.sparse, t.columnNames = r.Storage == Sparse && !r.Raw, h.names()
+	if b.carried, err = h.locate(r.Carry...); err != nil {
+		return nil, err
+	}
+	for _, j := range b.carried {
+		t.Carried = append(t.Carried, &Cells{Name: h.fields[j].name, file: t})
+	}
 	for j, f := range h.fields {
 		s := &b.sinks[j]
 		s.field = f
 		switch f.role {
 		case asFeature:
+			if r.Raw {
+				s.cells = &Cells{Name: f.name, Declared: f.values, Gaps: r.Gaps, file: t, dates: f.dates}
+				t.Cells = append(t.Cells, s.cells)
+				continue
+			}
 			s.position = b.width
 			b.width++
 			name := s.codeValues()
 			if h.named {
-				t.FeatureNames = append(t.FeatureNames, name)
+				b.names = append(b.names, name)
 			}
 		case asOneHot:
 			s.text = newColumn(f.name, f.values)
@@ -70,15 +95,18 @@ func (t *Table) newBuilder(h header) (*builder, error) {
 			s.text = newColumn(s.name, s.values)
 			t.labels = append(t.labels, s.text)
 		}
+		if !t.labelsUnnamed {
+			t.LabelColumns = append(t.LabelColumns, s.name)
+		}
 		if h.named {
 			t.labelColumnNames = append(t.labelColumnNames, s.name)
 		}
 	}
-	if b.width+len(b.oneHot) == 0 {
+	if b.width+len(b.oneHot)+len(t.Cells) == 0 && !t.labelsAlone {
 		if len(t.request.Features) > 0 {
-			return nil, fmt.Errorf("the file has none of the features %s", mentionAll(t.request.Features))
+			return nil, fmt.Errorf("the file has none of the features %s; its columns are %s", mentionAll(r.Features), mentionAll(t.ColumnNames()))
 		}
-		return nil, errors.New("no column is left for the features")
+		return nil, errNoColumns
 	}
 	return b, nil
 }
@@ -111,17 +139,56 @@ func (s *sink) codeValues() string {
 // beginRow adds a row of zeros.
 func (b *builder) beginRow(place int) error {
 	t := b.t
-	if err := checkSize(len(t.X)+1, b.width+b.labels+len(b.oneHot)); err != nil {
+	b.endRow()
+	if t.blockIsFull(b.held) {
+		if err := t.handOver(b.finish); err != nil {
+			return err
+		}
+		b.held = 0
+		for _, c := range b.oneHot {
+			c.codes = nil
+		}
+	}
+	t.rows++
+	columns := len(b.labelColumns) + len(b.oneHot) + len(t.Cells)
+	if !b.sparse {
+		columns += b.width
+	}
+	if err := cmp.Or(checkSize(t.rows, columns), checkSparse(t.rows, b.width, b.nonZeros)); err != nil {
 		return err
 	}
-	b.place = place
-	b.x = make([]float64, b.width)
-	t.X = append(t.X, b.x)
+	if b.place = place; !t.binary {
+		t.lines = append(t.lines, place)
+	}
+	switch {
+	case b.sparse && b.x == nil:
+		b.x, t.Sparse.Columns = make([]float64, b.width), b.width
+	case !b.sparse && !t.request.Raw:
+		b.x = make([]float64, b.width)
+		t.X, b.held = append(t.X, b.x), b.held+8*b.width
+	}
 	if t.request.Kind.numeric() {
-		b.numbers = make([]float64, b.labels)
+		b.numbers = make([]float64, len(b.labelColumns))
 		t.numbers = append(t.numbers, b.numbers)
 	}
 	return nil
+}
+
+// endRow moves the last row of a sparse table out of b.x, if it is still there.
+func (b *builder) endRow() {
+	x := &b.t.Sparse
+	if !b.sparse || x.Len() == b.t.rows {
+		return
+	}
+	slices.Sort(b.touched)
+	row := rows.Row{Index: slices.Clone(b.touched), Value: make([]float64, len(b.touched))}
+	for k, j := range row.Index {
+		row.Value[k], b.x[j] = b.x[j], 0
+	}
+	if b.held += 12 * len(row.Index); b.t.visit == nil {
+		b.nonZeros += len(row.Index)
+	}
+	x.Rows, b.touched = append(x.Rows, row), b.touched[:0]
 }
 
 // addLine adds a row that has a cell for each column.
@@ -136,13 +203,24 @@ func (b *builder) addLine(number int, cells []string) error {
 			return b.noteValues(number, cells)
 		}
 	}
-	if err := b.beginLine(number); err != nil {
+	if b.t.request.SkipUnlabeled && b.lacksLabel(cells) {
+		b.t.Unlabeled++
+		return nil
+	}
+	if err := b.beginRow(number); err != nil {
 		return err
 	}
+	for k, j := range b.carried {
+		b.held += len(cells[j])
+		if err := b.t.Carried[k].add(cells[j]); err != nil {
+			return err
+		}
+	}
+	direct := !b.sparse && !b.t.request.Raw
 	plain := b.notation == nil || b.notation.certain && b.notation.mark == '.'
 	for j, cell := range cells {
 		// Nearly every cell is a short number in a feature's column.
-		if s := &b.sinks[j]; s.role == asFeature && s.nominal == nil && s.dates == nil && (plain || len(cell) == 1) {
+		if s := &b.sinks[j]; direct && s.role == asFeature && s.nominal == nil && s.dates == nil && (plain || len(cell) == 1) {
 			if v, ok := parseShortDecimal(cell); ok {
 				b.x[s.position] = v
 				continue
@@ -155,10 +233,22 @@ func (b *builder) addLine(number int, cells []string) error {
 	return nil
 }
 
-func (b *builder) beginLine(number int) error {
-	b.t.lines = append(b.t.lines, int32(number))
-	return b.beginRow(number)
+// lacksLabel reports whether a label is a gap. An empty cell may be an empty
+// list of labels, and "NA" a name that the caller or the file gave.
+func (b *builder) lacksLabel(cells []string) bool {
+	r := b.t.request
+	for _, j := range b.labelColumns {
+		switch cell := cells[j]; {
+		case cell == "" && r.Kind == Sets && len(b.labelColumns) == 1:
+		case slices.Contains(r.Gaps, cell), isMissing(cell) && !slices.Contains(r.Labels, cell) && !slices.Contains(b.sinks[j].values, cell):
+			return true
+		}
+	}
+	return false
 }
+
+// needsEveryCell reports whether rows must come through addLine.
+func (b *builder) needsEveryCell() bool { return b.t.request.Raw || len(b.carried) > 0 }
 
 // noteValues records the values of a row that is left out, so that every fold
 // of a file numbers them alike.
@@ -178,6 +268,9 @@ func (b *builder) setText(j int, cell string) error {
 	switch {
 	case s.role == ignored || s.role == asFold:
 		return nil
+	case s.cells != nil:
+		b.held += len(cell) + 4
+		return s.cells.add(cell)
 	case s.text != nil:
 		return b.keepText(s, cell)
 	case s.nominal != nil:
@@ -185,7 +278,7 @@ func (b *builder) setText(j int, cell string) error {
 		if !ok {
 			return s.undeclared(cell)
 		}
-		b.x[s.position] = v
+		b.store(s, v)
 		return nil
 	}
 	v, err := b.number(s, cell)
@@ -242,15 +335,19 @@ func (b *builder) setNumber(j int, v float64) error {
 func (b *builder) store(s *sink, v float64) {
 	if s.role == asLabel {
 		b.numbers[s.position] = v
-	} else {
-		b.x[s.position] = v
+		return
+	}
+	b.x[s.position] = v
+	if b.sparse && v != 0 {
+		b.touched = append(b.touched, int32(s.position))
 	}
 }
 
 // finish completes the table after its last row.
 func (b *builder) finish() error {
-	if b.notation != nil {
-		if err := b.notation.settle(); err != nil {
+	b.endRow()
+	if !b.t.request.Raw { // the cells have yet to have their say
+		if err := b.t.notation.settle(); err != nil {
 			return err
 		}
 	}
@@ -259,44 +356,8 @@ func (b *builder) finish() error {
 			return fmt.Errorf("no row is in fold %d", fold)
 		}
 	}
+	if b.t.request.Raw {
+		return nil
+	}
 	return b.arrangeFeatures()
-}
-
-func (s *sink) title() string {
-	switch s.role {
-	case asLabel:
-		return "label " + mention(s.name)
-	case asGroup:
-		return "column " + mention(s.name)
-	}
-	return "feature " + mention(s.name)
-}
-
-func (s *sink) missing() error { return missingValue(s.title()) }
-
-func missingValue(title string) error {
-	return fmt.Errorf("%s %w; it must not be read as 0", title, errMissing)
-}
-
-func (s *sink) undeclared(cell string) error {
-	if isMissing(cell) {
-		return s.missing()
-	}
-	return fmt.Errorf("%s is %s, which is not among its declared values %s", s.title(), quote(cell), mentionAll(s.values))
-}
-
-func (b *builder) numberError(s *sink, err error) error {
-	switch {
-	case errors.Is(err, errMissing):
-		return fmt.Errorf("%s %w; it must not be read as 0", s.title(), err)
-	case !errors.Is(err, errNotNumber) || len(b.t.X) > 1:
-		return fmt.Errorf("%s %w", s.title(), err)
-	case s.role == asLabel:
-		return fmt.Errorf("%s %w; if this line is data, %s", s.title(), err, whichLabels)
-	}
-	hint := ""
-	if b.notation != nil {
-		hint = "; if this line is not data, give sp.Header(true) or sp.SkipLines(n)"
-	}
-	return fmt.Errorf("%s %w; for a column of text give sp.OneHot, sp.SkipColumns or sp.LabelColumns with its name%s", s.title(), err, hint)
 }

@@ -6,6 +6,9 @@
 // formats that have columns all feed one builder, so that choosing columns,
 // reading numbers and refusing missing values work alike in each.
 //
+// A [Request] may ask for the features as they are written, as [Cells], from
+// which package table makes typed columns. [Stream] reads a block at a time.
+//
 // Errors are written for the users of package sp, and name its options.
 package datafile
 
@@ -21,6 +24,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 // A Kind says what the labels of a file are wanted as.
@@ -42,6 +47,16 @@ func (k Kind) numeric() bool { return k == Reals || k == Vectors || k == Queries
 func (k Kind) grouped() bool { return k == Queries || k == Sequences }
 func (k Kind) single() bool  { return k == Classes || k == Reals || k.grouped() }
 
+// A Storage says how the caller can take rows of numbers.
+type Storage uint8
+
+// The storages.
+const (
+	Dense         Storage = iota
+	DenseOrSparse         // sparse if the file is, and is too large to expand or comes from SciPy
+	Sparse
+)
+
 // A Request holds what the caller knows about a file. Only Kind is required.
 type Request struct {
 	Kind    Kind
@@ -59,6 +74,17 @@ type Request struct {
 	Features, Labels         []string
 	FeatureCount, LabelCount int
 	FirstFeature             *int
+	LikelyLabels             []string // the label columns, if the file has them and no others are chosen
+	Storage                  Storage
+
+	// Raw asks for Cells in place of numbers, where the format has columns. They
+	// are then all the columns without another role, or else those among Features
+	// and Optional.
+	Raw           bool
+	Optional      []string
+	Gaps          []string // marks of a missing value, besides the usual ones
+	SkipUnlabeled bool
+	Carry         []string // columns to return as they are written, whatever their role
 
 	Header, Quoted                        *bool
 	Separator, ListSeparator, DecimalMark rune
@@ -76,7 +102,7 @@ func (r Request) choosesLabels() bool {
 
 // namedColumns lists the columns that the caller refers to by name.
 func (r Request) namedColumns() []string {
-	return slices.Concat(r.LabelColumns, r.SkipColumns, r.OneHot, r.Features)
+	return slices.Concat(r.LabelColumns, r.SkipColumns, r.OneHot, r.Features, r.Carry)
 }
 
 func (r Request) context() context.Context { return cmp.Or(r.Context, context.Background()) }
@@ -84,17 +110,31 @@ func (r Request) context() context.Context { return cmp.Or(r.Context, context.Ba
 // A Table is a file's rows, with their labels not yet interpreted.
 type Table struct {
 	Name         string
-	X            [][]float64
+	X            [][]float64 // the features are in one of X, Sparse and Cells
+	Sparse       rows.Sparse
+	Cells        []*Cells
 	FeatureNames []string // nil when the file has none
+	FirstFeature *int     // the index of column 0, in a LIBSVM file
 	ImageWidth   int
+	LabelColumns []string // those that hold the labels
+	Carried      []*Cells
+	Unlabeled    int // rows that were left out
 
-	path    string
-	request Request
-	lines   []int32     // of each row; nil in a binary file
-	numbers [][]float64 // each row's labels, when their kind is numeric
-	labels  []*column   // the label columns, when it is not
-	group   *column
+	path     string
+	request  Request
+	rows     int
+	lines    []int // of each row, unless the file is binary
+	binary   bool
+	notation *notation
+	numbers  [][]float64 // each row's labels, when their kind is numeric
+	labels   []*column   // the label columns, when it is not
+	group    *column
 
+	visit   func() error // set if the table is a block of a stream
+	earlier int          // rows in the blocks before it
+
+	columnNames      []string
+	labelsAlone      bool     // the features do not come through a builder
 	labelColumnNames []string // nil when the file has none
 	labelsUnnamed    bool     // the labels are an array, which only givenNames can name
 	givenNames       []string // what the file says that its labels' numbers stand for
@@ -109,38 +149,56 @@ func Read(path string, r Request) (*Table, error) {
 		return nil, err
 	}
 	defer f.Close()
-	// A read from a pipe may be waiting. Other files have no deadlines, and need none.
-	defer context.AfterFunc(r.context(), func() { _ = f.SetReadDeadline(time.Now()) })()
 	return parse(path, f, r)
 }
 
 func parse(path string, file io.Reader, r Request) (*Table, error) {
-	t := &Table{Name: stem(path), path: path, request: r}
-	err := t.fill(file)
-	if stopped := r.context().Err(); stopped != nil {
-		return nil, stopped
-	}
-	if err == nil && len(t.X) == 0 {
-		err = errNoRows
-	}
-	if err != nil {
-		return nil, inFile(path, err)
+	t := newTable(path, r)
+	if err := t.read(file); err != nil {
+		return nil, err
 	}
 	return t, nil
 }
 
-var errNoRows = errors.New("the file has no rows of data")
+func newTable(path string, r Request) *Table {
+	return &Table{Name: stem(path), path: path, request: r, notation: &notation{told: '.'}}
+}
+
+func (t *Table) read(file io.Reader) error {
+	if f, ok := file.(*os.File); ok {
+		// A read from a pipe may be waiting. Other files have no deadlines, and need none.
+		defer context.AfterFunc(t.request.context(), func() { _ = f.SetReadDeadline(time.Now()) })()
+	}
+	err := t.fill(file)
+	if err == nil && t.rows == 0 {
+		err = errNoRows
+		if t.Unlabeled > 0 {
+			err = errors.New("no row has a label; to predict for such a file, use the model's PredictFile")
+		}
+	}
+	return cmp.Or(t.request.context().Err(), t.Error(err))
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int { return t.rows }
+
+var (
+	errNoRows    = errors.New("the file has no rows of data")
+	errNoColumns = errors.New("no column is left for the features")
+)
 
 func (t *Table) fill(file io.Reader) error {
-	content, err := unpack(t.request.context(), file)
+	content, err := unpack(t.request.context(), file, t.visit != nil)
 	if err != nil {
 		return err
 	}
 	magic, _ := content.Peek(8) // a short file is not binary, and read errors come again
 	switch {
 	case bytes.HasPrefix(magic, []byte(npyMagic)):
+		t.binary = true
 		return t.readNPY(content)
 	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
+		t.binary = true
 		return t.readNPZ(file, content)
 	case len(t.request.Arrays) > 0:
 		return errors.New("sp.Arrays applies only to npz files")
@@ -150,7 +208,7 @@ func (t *Table) fill(file io.Reader) error {
 
 func (t *Table) readText(content *bufio.Reader) error {
 	lines := newLineReader(content, t.request.SkipLines)
-	sample, err := lines.sample()
+	sample, err := lines.sample(t.request.Raw)
 	switch {
 	case err != nil:
 		return err

@@ -111,7 +111,7 @@ func TestRefusesEveryTruncationOfGzip(t *testing.T) {
 
 func TestLinesAreCountedAcrossReads(t *testing.T) {
 	lines := newLineReader(iotest.OneByteReader(strings.NewReader("a\r\n\r\nb\rc\n\n d\r")), 0)
-	got, err := lines.sample()
+	got, err := lines.sample(false)
 	if want := []line{{1, "a"}, {3, "b"}, {4, "c"}, {6, " d"}}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v (%v), want %v", got, err, want)
 	}

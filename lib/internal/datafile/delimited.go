@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -28,7 +29,8 @@ func (t *Table) readDelimited(lines *lineReader, sample []line) error {
 	if err != nil {
 		return err
 	}
-	b.notation = &notation{told: t.request.DecimalMark, doubtsPoints: l.separator == ';'}
+	t.notation = &notation{told: t.request.DecimalMark, doubtsPoints: l.separator == ';'}
+	b.notation = t.notation
 	needed := l.width // cells up to the last that is not padding
 	for i := len(padding) - 1; i >= 0 && padding[i] == needed-1; i-- {
 		needed--
@@ -38,16 +40,27 @@ func (t *Table) readDelimited(lines *lineReader, sample []line) error {
 	var lastName string
 	err = lines.each(func(row line) (err error) {
 		if strings.HasPrefix(row.text, commentMark) {
-			if _, alike := l.couldBeRow(row); alike {
+			// Text may well start with #, and numbers do not.
+			switch shaped, alike := l.couldBeRow(row); {
+			case alike && t.request.Raw:
+			case alike, shaped && t.request.Raw:
 				return fmt.Errorf("%s could be a comment or a row; delete it, or put its first cell in double quotes", quote(row.text))
+			default:
+				return nil
 			}
+		} else if row.number < l.body[0].line {
 			return nil
 		}
-		if row.number < l.body[0].line {
-			return nil
-		}
-		if cells, err = l.record(cells[:0], row.text, lines); err != nil || allEmpty(cells) {
+		// In a table of one column, "" is how a gap is told from an empty line.
+		if cells, err = l.record(cells[:0], row.text, lines); err != nil || allEmpty(cells) && (l.width > 1 || !t.request.Raw) {
 			return err
+		}
+		if t.request.Raw && l.header != nil && l.width > 1 && slices.Equal(cells, l.header.cells) {
+			return errors.New("the header is repeated here; delete it")
+		}
+		if t.request.SkipUnlabeled && every(cells, func(cell string) bool { return cell == "" || cell == "-" }) {
+			t.Unlabeled++ // a row of dashes, such as that of the units of columns without any
+			return nil
 		}
 		if len(cells) < needed || !allEmpty(cells[needed:]) {
 			return l.wrongWidth(row, len(cells), needed)
@@ -70,10 +83,10 @@ func (t *Table) readDelimited(lines *lineReader, sample []line) error {
 		return err
 	case words != nil && words.position > 0:
 		return atLine(lines.scanned, errWordCutShort)
-	case isSummary(lastName, t.X):
+	case t.endsInSummary(lastName, lastLine):
 		return atLine(lastLine, fmt.Errorf("the row %s sums up the others, and is not an example; delete it", quote(lastName)))
-	case l.promised > 0 && l.promised != len(t.X):
-		return fmt.Errorf("the first line promises %d rows, but the file has %d", l.promised, len(t.X))
+	case l.promised > 0 && l.promised != t.earlier+t.rows+t.Unlabeled:
+		return fmt.Errorf("the first line promises %d rows, but the file has %d", l.promised, t.earlier+t.rows+t.Unlabeled)
 	}
 	return b.finish()
 }
@@ -88,10 +101,20 @@ func (l layout) wrongWidth(row line, got, want int) error {
 
 var summaryWord = regexp.MustCompile(`(?i)^((grand )?totals?|sum|summe|gesamt|average|mean):?$`)
 
-// isSummary reports whether the last row of x is called a total or a mean, and holds one.
-func isSummary(name string, x [][]float64) bool {
-	if len(x) < 3 || !summaryWord.MatchString(name) {
+// endsInSummary reports whether the last row is called a total or a mean, and holds one.
+func (t *Table) endsInSummary(name string, line int) bool {
+	if t.rows < 3 || t.earlier > 0 || t.lines[t.rows-1] != line || !summaryWord.MatchString(name) {
 		return false
+	}
+	x := t.X
+	if x == nil {
+		x = make([][]float64, t.rows)
+		for i := range x {
+			for _, c := range t.Cells {
+				v, _ := parseNumber(strings.Replace(c.At(i), ",", ".", 1)) // anything else adds nothing
+				x[i] = append(x[i], v)
+			}
+		}
 	}
 	rows, last := x[:len(x)-1], x[len(x)-1]
 	for j, v := range last {

@@ -18,23 +18,39 @@ func inFile(path string, err error) error {
 
 func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }
 
-// RowError places err at row i of the table.
-func (t *Table) RowError(i int, err error) error {
-	if t.lines == nil {
-		return inFile(t.path, fmt.Errorf("row %d: %w", i, err))
+// Error adds the file's name to err, unless that is nil.
+func (t *Table) Error(err error) error {
+	if err == nil || t.path == "" {
+		return err
 	}
-	return inFile(t.path, fmt.Errorf("line %d (row %d): %w", t.lines[i], i, err))
+	return inFile(t.path, err)
 }
 
-// valueError places err where a value of a label column first occurs.
+// place returns the line of row i, or its number in a binary file.
+func (t *Table) place(i int) int {
+	if t.binary {
+		return t.earlier + i
+	}
+	return t.lines[i]
+}
+
+// RowError places err at row i of the table.
+func (t *Table) RowError(i int, err error) error {
+	if t.binary {
+		return t.Error(fmt.Errorf("row %d: %w", t.earlier+i, err))
+	}
+	return t.Error(fmt.Errorf("line %d (row %d): %w", t.lines[i], t.earlier+i, err))
+}
+
+// valueError places err where a value of a column first occurs.
 func (t *Table) valueError(v value, err error) error {
 	switch {
 	case v.place < 0:
-		return inFile(t.path, err)
-	case t.lines == nil:
-		return inFile(t.path, fmt.Errorf("row %d: %w", v.place, err))
+		return t.Error(err)
+	case t.binary:
+		return t.Error(fmt.Errorf("row %d: %w", v.place, err))
 	}
-	return inFile(t.path, atLine(v.place, err))
+	return t.Error(atLine(v.place, err))
 }
 
 // quote makes a file's text short and safe to print.

@@ -25,7 +25,8 @@ func oneHotSource(columns nameIndex, feature string) int {
 // order that was asked for.
 func (b *builder) arrangeFeatures() error {
 	t := b.t
-	names, wanted := t.FeatureNames, t.request.Features
+	names, wanted := b.names, t.request.Features
+	t.FeatureNames = names
 	if names == nil && b.width > 0 {
 		if len(b.oneHot) == 0 {
 			t.FeatureNames = slices.Clone(wanted)
@@ -48,7 +49,7 @@ func (b *builder) arrangeFeatures() error {
 			}
 		}
 	}
-	if err := checkSize(len(t.X), len(wanted)); err != nil {
+	if err := checkSize(t.rows, len(wanted)); err != nil && !b.sparse {
 		return err
 	}
 	if err := b.moveFeatures(names, wanted); err != nil {
@@ -89,6 +90,15 @@ func (b *builder) moveFeatures(names, wanted []string) error {
 		if !filled[j] && oneHotSource(spread, name) == absent {
 			return fmt.Errorf("the file lacks the feature %s of the training data", quote(name))
 		}
+	}
+	for i, row := range b.t.Sparse.Rows {
+		for k, j := range row.Index {
+			row.Index[k] = int32(to[j])
+		}
+		for k, c := range b.oneHot {
+			row.Index, row.Value = append(row.Index, int32(hot[k][c.codes[i]])), append(row.Value, 1)
+		}
+		b.t.Sparse.Rows[i], b.t.Sparse.Columns = tidy(row), len(wanted)
 	}
 	for i, old := range b.t.X {
 		row := make([]float64, len(wanted))

@@ -58,6 +58,12 @@ func (r record) holdsAll(names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return index.find(name) == absent })
 }
 
+// holdsMost reports whether the record has a cell for more than half of the names.
+func (r record) holdsMost(names []string) bool {
+	index := indexNames(r.cells)
+	return 2*len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return index.find(name) == absent })) > len(names)
+}
+
 // A verdict says what a line at the top of a table is.
 type verdict uint8
 
@@ -128,12 +134,12 @@ func judgeWords(top record, rows []record, r Request) verdict {
 	if named := r.namedColumns(); top.comment || len(named) > 0 && top.holdsAll(named) {
 		return aHeader
 	}
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row record) bool { return slices.Equal(row.cells, top.cells) })
+	unlike := slices.DeleteFunc(slices.Clone(rows), func(row record) bool { return slices.Equal(row.cells, top.cells) })
 	values, others := 0, 0
 	for j, cell := range top.cells {
-		switch column := below(rows, j); {
+		switch column := below(unlike, j); {
 		case isMissing(cell):
-		case isBoolean(cell) && every(column, isBoolean), isDate(cell) && every(column, isDate), slices.Contains(column, cell) && repeats(column):
+		case isBoolean(cell) && every(column, isBoolean), isDate(cell) && every(column, isDate), slices.Contains(column, cell) && repeats(below(rows, j)):
 			values++
 		case every(column, looksNumeric), every(column, isBoolean), every(column, isDate), slices.Contains(usualLabelNames, strings.ToLower(cell)):
 			return aHeader

@@ -38,7 +38,7 @@ func (t *Table) Classes() ([]int, []string, error) {
 		}
 	}
 	if t.guessed && len(used) == 1 && len(c.codes) >= manyRows && len(t.request.Labels) == 0 {
-		return nil, nil, inFile(t.path, fmt.Errorf("the last column is %s in every row; %s", quote(used[0]), whichLabels))
+		return nil, nil, t.Error(fmt.Errorf("the last column is %s in every row; %s", quote(used[0]), whichLabels))
 	}
 	n, err := t.newNumbering("class", used, c.declared, maxKeptClass)
 	if err != nil {
@@ -124,7 +124,7 @@ func (t *Table) Rankings() ([][]int, []string, error) {
 		}
 	}
 	if err := checkSize(len(c.codes), len(n.names)); err != nil {
-		return nil, nil, inFile(t.path, err)
+		return nil, nil, t.Error(err)
 	}
 	rankings := make([][]int, len(c.codes))
 	for i, code := range c.codes {
@@ -159,9 +159,9 @@ func (t *Table) rankingsFromPlaces() ([][]int, []string, error) {
 		return nil, nil, err
 	}
 	if names == nil {
-		return nil, nil, inFile(t.path, errors.New("columns without names could list items or their places; if each holds one item's place, name the items with sp.LabelNames"))
+		return nil, nil, t.Error(errors.New("columns without names could list items or their places; if each holds one item's place, name the items with sp.LabelNames"))
 	}
-	rankings := make([][]int, len(t.X))
+	rankings := make([][]int, t.rows)
 	places := make([]int, m)
 	for i := range rankings {
 		for item, j := range columns {

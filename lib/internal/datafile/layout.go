@@ -57,10 +57,10 @@ func splitSample(sample []line, d dialect) []record {
 	return records
 }
 
-// commonWidth returns the most frequent number of cells, and its frequency. It
-// counts only rows with numbers, if there are any, and the line above them.
-func commonWidth(records []record) (width, count int) {
-	numeric := slices.ContainsFunc(records, func(r record) bool { return r.numbers > 0 })
+// commonWidth returns the most frequent number of cells, and its frequency. Unless
+// the table may be prose, it counts only rows with numbers, if there are any, and the line above them.
+func commonWidth(records []record, prose bool) (width, count int) {
+	numeric := !prose && slices.ContainsFunc(records, func(r record) bool { return r.numbers > 0 })
 	counts := map[int]int{}
 	for i, r := range records {
 		if numeric && r.numbers == 0 && (i+1 == len(records) || records[i+1].numbers == 0) {
@@ -82,7 +82,7 @@ func findSeparator(sample []line, quotes quoting) rune {
 			continue
 		}
 		records := splitSample(sample, dialect{separator, quotes})
-		width, count := commonWidth(records)
+		width, count := commonWidth(records, false)
 		score := count
 		for _, r := range records {
 			if len(r.cells) == width {
@@ -96,6 +96,39 @@ func findSeparator(sample []line, quotes quoting) rune {
 	return best
 }
 
+// noSeparator is in no text, so a line is one cell.
+const noSeparator = '\x1f'
+
+// findProseSeparator is findSeparator for a table whose cells may hold any of
+// the marks, and numbers between them. It returns the one that gives the most
+// rows one width, and only among equals counts the numbers.
+func findProseSeparator(sample []line, r Request) rune {
+	if len(r.Features) == 1 && slices.ContainsFunc(splitSample(sample[:min(len(sample), 2)], dialect{noSeparator, r.quoting()}), func(top record) bool {
+		return top.holdsAll(r.Features)
+	}) {
+		return noSeparator
+	}
+	best, bestShare, bestNumbers := ',', 0.0, 0
+	for _, separator := range "\t;,| " {
+		records := splitSample(sample, dialect{separator, r.quoting()})
+		width, _ := commonWidth(slices.DeleteFunc(slices.Clone(records), func(r record) bool { return len(r.cells) < 2 }), true)
+		count, numbers := 0, 0
+		for _, r := range records {
+			if len(r.cells) == width {
+				count, numbers = count+1, numbers+r.numbers
+			}
+		}
+		share := float64(count) / float64(len(records))
+		if separator == ' ' && 2*numbers < count*width && bestShare >= 0.5 {
+			continue // words have spaces between them anyway
+		}
+		if width > 1 && (share > bestShare || share == bestShare && numbers > bestNumbers) {
+			best, bestShare, bestNumbers = separator, share, numbers
+		}
+	}
+	return best
+}
+
 func findLayout(sample []line, r Request) (layout, error) {
 	l := layout{dialect: dialect{r.Separator, r.quoting()}}
 	if hint, ok := strings.CutPrefix(strings.Trim(sample[0].text, `" `), "sep="); ok && utf8.RuneCountInString(hint) == 1 {
@@ -104,16 +137,23 @@ func findLayout(sample []line, r Request) (layout, error) {
 			l.separator, _ = utf8.DecodeRuneInString(hint)
 		}
 	}
-	if l.separator == 0 {
+	switch {
+	case l.separator != 0:
+	case r.Raw:
+		l.separator = findProseSeparator(sample, r)
+	default:
 		l.separator = findSeparator(sample, l.quotes)
 	}
 	records := splitSample(sample, l.dialect)
 	if len(records) == 0 {
 		return l, errNoRows
 	}
-	l.width, _ = commonWidth(records)
-	start := 0
-	switch {
+	l.width, _ = commonWidth(records, r.Raw)
+	start := slices.IndexFunc(records, func(top record) bool { return r.Raw && !isNumbering(r.Features) && top.holdsMost(r.Features) })
+	named := start >= 0 && (r.Header == nil || *r.Header)
+	switch start = max(start, 0); {
+	case named:
+		l.header, start = &records[start], start+1
 	case r.Header == nil:
 		l.header, start = findHeader(records, l.width)
 	case *r.Header:
@@ -121,6 +161,8 @@ func findLayout(sample []line, r Request) (layout, error) {
 			l.header = &records[start]
 		}
 		start++
+	default:
+		start = 0
 	}
 	l.body = slices.DeleteFunc(slices.Clone(records[start:]), func(r record) bool { return r.comment })
 	if len(l.body) == 0 {
@@ -129,7 +171,7 @@ func findLayout(sample []line, r Request) (layout, error) {
 	if first := l.body[0]; first.err != nil {
 		return l, atLine(first.line, first.err)
 	}
-	if l.takeSizes() || r.Header != nil {
+	if named || l.takeSizes() || r.Header != nil {
 		return l, nil
 	}
 	err := l.confirmHeader(records[:start], r)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 var (
@@ -42,6 +44,8 @@ type libsvmRows struct {
 	highestLine     int
 	promised        int // rows, if a first line gives their number
 
+	nonZeros, held int // values so far, and the bytes that they will take
+
 	index  []int32
 	values []float64
 }
@@ -49,30 +53,36 @@ type libsvmRows struct {
 // readLIBSVM reads LIBSVM's format, and LETOR's, which adds a qid to each row.
 func (t *Table) readLIBSVM(lines *lineReader) error {
 	r := t.request
-	if r.choosesLabels() || r.LabelFile != "" || r.GroupColumn != "" || len(r.SkipColumns)+len(r.OneHot)+len(r.Folds) > 0 {
+	if r.choosesLabels() || r.LabelFile != "" || r.GroupColumn != "" || len(r.SkipColumns)+len(r.OneHot)+len(r.Folds)+len(r.Carry) > 0 {
 		return errors.New("options that choose columns do not apply to a LIBSVM or LETOR file; sp.LabelCount and sp.FeatureCount set its sizes")
 	}
-	t.lists = true
+	t.lists, t.request.Raw = true, false
 	if r.Kind != Unlabeled && !r.Kind.numeric() {
 		t.labels = []*column{newColumn("", nil)}
 	}
 	if r.Kind.grouped() {
 		t.group = newColumn("qid", nil)
 	}
-	rows := &libsvmRows{t: t, lowest: 1}
-	if err := lines.each(rows.add); err != nil {
+	all := &libsvmRows{t: t, lowest: 1}
+	if err := lines.each(all.add); err != nil {
 		return err
 	}
-	if rows.promised > 0 && rows.promised != len(t.X) {
-		return fmt.Errorf("the first line promises %d rows, but the file has %d", rows.promised, len(t.X))
+	if all.promised > 0 && all.promised != t.earlier+t.rows {
+		return fmt.Errorf("the first line promises %d rows, but the file has %d", all.promised, t.earlier+t.rows)
 	}
-	return rows.expand()
+	return all.finish()
 }
 
 func (r *libsvmRows) add(l line) error {
 	t, text := r.t, withoutComment(l.text)
-	if text == "" || len(t.X) == 0 && r.promised == 0 && r.takeSizes(text) {
+	if text == "" || t.earlier+t.rows == 0 && r.promised == 0 && r.takeSizes(text) {
 		return nil
+	}
+	if t.blockIsFull(r.held) {
+		if err := t.handOver(r.finish); err != nil {
+			return err
+		}
+		r.indices, r.nonZeros, r.held = nil, 0, 0
 	}
 	labels := text
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
@@ -94,7 +104,7 @@ func (r *libsvmRows) add(l line) error {
 			return err
 		}
 	}
-	t.lines = append(t.lines, int32(l.number))
+	t.lines, t.rows = append(t.lines, l.number), t.rows+1
 	return r.addFeatures(text, l.number)
 }
 
@@ -173,7 +183,15 @@ func (r *libsvmRows) addFeatures(text string, line int) error {
 			}
 		}
 	}
-	if err := checkSize(len(r.t.X)+1, r.highest); err != nil {
+	r.nonZeros, r.held = r.nonZeros+len(r.values), r.held+12*len(r.values)
+	err := checkSparse(r.t.rows, r.highest, r.nonZeros)
+	if r.t.request.Storage == Dense {
+		err = checkSize(r.t.rows, r.highest)
+	}
+	if r.t.request.Storage != Sparse {
+		r.held += 8 * r.t.request.FeatureCount
+	}
+	if err != nil {
 		return fmt.Errorf("%w (line %d has feature %d)", err, r.highestLine, r.highest)
 	}
 	var index []int32
@@ -190,8 +208,8 @@ func parsePair(pair string) (index int, v float64, err error) {
 	switch {
 	case !ok || index < 0 || errors.Is(err, strconv.ErrSyntax):
 		return 0, 0, fmt.Errorf("got %s, want index:value", quote(pair))
-	case index > maxColumns:
-		return 0, 0, fmt.Errorf("feature %s exceeds the limit of %d columns", mention(key), maxColumns)
+	case index > maxSparseColumns:
+		return 0, 0, fmt.Errorf("feature %s exceeds the limit of %d columns", mention(key), maxSparseColumns)
 	case cell == "NULL":
 		return 0, 0, fmt.Errorf("feature %d is NULL; use the QueryLevelNorm or Feature-min files", index)
 	}
@@ -219,9 +237,8 @@ func (r *libsvmRows) firstFeature() int {
 	return r.lowest
 }
 
-// expand makes the rows dense. Features are named by their indices, so that
-// files that count from 0 and from 1 do not seem to agree.
-func (r *libsvmRows) expand() error {
+// finish gives the rows their final form.
+func (r *libsvmRows) finish() error {
 	t, first := r.t, r.firstFeature()
 	if r.lowest < first {
 		return atLine(r.lowestLine, errors.New("feature 0 occurs, but features are expected to count from 1; read every file with sp.FirstFeature(0)"))
@@ -234,9 +251,41 @@ func (r *libsvmRows) expand() error {
 	if width == 0 {
 		return errors.New("no row has a feature")
 	}
-	if err := checkSize(len(t.X), width); err != nil {
-		return err
+	t.FirstFeature, t.request.FirstFeature = &first, &first // for the next block too
+	switch tooLarge := checkSize(t.rows, width); {
+	case t.request.Storage == Sparse, t.request.Storage == DenseOrSparse && tooLarge != nil:
+		return r.keepSparse(first, width)
+	case tooLarge != nil:
+		return tooLarge
 	}
+	r.expand(first, width)
+	return nil
+}
+
+// keepSparse leaves the features without names, which could outweigh their values.
+func (r *libsvmRows) keepSparse(first, width int) error {
+	t := r.t
+	t.Sparse = rows.Sparse{Columns: width, Rows: make([]rows.Row, t.rows)}
+	for i, values := range t.X {
+		index := r.indices[i]
+		for k := len(index); k < len(values); k++ {
+			index = append(index, int32(k+1))
+		}
+		for k := range index {
+			index[k] -= int32(first)
+		}
+		t.Sparse.Rows[i] = tidy(rows.Row{Index: index, Value: values})
+	}
+	if t.X = nil; len(t.request.Features) == width {
+		t.FeatureNames = t.request.Features
+	}
+	return checkSparse(t.rows, width, r.nonZeros)
+}
+
+// expand makes the rows dense. Features are named by their indices, so that
+// files that count from 0 and from 1 do not seem to agree.
+func (r *libsvmRows) expand(first, width int) {
+	t := r.t
 	for i, values := range t.X {
 		index := r.indices[i]
 		if index == nil && len(values) == width {
@@ -253,5 +302,4 @@ func (r *libsvmRows) expand() error {
 	if t.FeatureNames = slices.Clone(t.request.Features); len(t.FeatureNames) != width {
 		t.FeatureNames = numerals(first, width)
 	}
-	return nil
 }

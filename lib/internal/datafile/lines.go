@@ -100,14 +100,19 @@ func (r *lineReader) lookAhead() (line, bool) {
 	return l, ok
 }
 
-// sample returns the first lines without consuming them.
-func (r *lineReader) sample() ([]line, error) {
-	for size := 0; len(r.ahead) < 100 && (size < 1<<17 || len(r.ahead) < 12); {
+// sample returns the first lines without consuming them. If they may be prose,
+// it counts only those that end outside quotes.
+func (r *lineReader) sample(prose bool) ([]line, error) {
+	count, size, quotes := 0, 0, 0
+	for (count < 100 && (size < 1<<17 || count < 12) || quotes%2 == 1) && len(r.ahead) <= maxQuotedLines && (!prose || size < maxLineBytes) {
 		l, ok := r.lookAhead()
 		if !ok {
 			break
 		}
-		size += len(l.text)
+		if size += len(l.text); prose {
+			quotes += strings.Count(l.text, `"`)
+		}
+		count += 1 - quotes%2
 	}
 	return r.ahead, r.err()
 }
@@ -119,7 +124,9 @@ func (r *lineReader) each(visit func(line) error) error {
 		if !ok {
 			return r.err()
 		}
-		if err := visit(l); err != nil {
+		if err := visit(l); isPlaced(err) {
+			return err
+		} else if err != nil {
 			return atLine(l.number, err)
 		}
 	}

@@ -110,7 +110,7 @@ func (a *array) setType(header string) error {
 func (a *array) holdsText() bool { return a.kind == 'S' || a.kind == 'U' }
 
 func (a *array) setShape(shape string) error {
-	a.columns = 1
+	a.rows, a.columns = 1, 1
 	for axis, text := range strings.FieldsFunc(shape, func(r rune) bool { return r == ',' || r == ' ' || r == 'L' }) {
 		n, err := strconv.Atoi(text)
 		switch {
@@ -127,13 +127,10 @@ func (a *array) setShape(shape string) error {
 		}
 		a.shape = append(a.shape, n)
 	}
-	if len(a.shape) == 0 {
-		return errors.New("the array is a single value, not a table")
-	}
 	if a.columns > maxLineBytes/a.size {
 		return fmt.Errorf("a row of %d columns exceeds the limit of %d MiB", a.columns, maxLineBytes>>20)
 	}
-	return checkSize(a.rows, a.columns)
+	return checkSize(1, a.columns)
 }
 
 // nextRow loads the next row.

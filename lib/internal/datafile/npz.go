@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 )
 
@@ -19,29 +18,51 @@ func (t *Table) readNPY(content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	path := t.request.LabelFile
-	if path == "" {
-		if t.request.Kind != Unlabeled && !t.request.choosesLabels() {
-			return errors.New("give the npy file of the labels with sp.LabelFile(path), or " + whichLabels)
-		}
-		return t.readArrays(x, nil, nil, nil)
+	if t.request.LabelFile != "" {
+		return t.withLabelFile(func(y *array) error { return t.readArrays(x, y, nil, nil) })
 	}
+	if t.request.Kind != Unlabeled && !t.request.choosesLabels() {
+		return errors.New("give the npy file of the labels with sp.LabelFile(path), or " + whichLabels)
+	}
+	return t.readArrays(x, nil, nil, nil)
+}
+
+// withLabelFile calls read with the labels in an npy file, or in a sparse matrix from SciPy.
+func (t *Table) withLabelFile(read func(y *array) error) error {
+	path := t.request.LabelFile
 	t.request.LabelFile = ""
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	labels, err := unpack(t.request.context(), f)
+	y, err := openLabels(t.request.context(), f)
 	if err != nil {
 		return inFile(path, err)
 	}
-	y, err := openArray(labels)
-	if err != nil {
-		return inFile(path, err)
-	}
-	return t.readArrays(x, y, nil, nil)
+	return read(y)
 }
+
+func openLabels(ctx context.Context, file io.Reader) (*array, error) {
+	content, err := unpack(ctx, file, false)
+	if err != nil {
+		return nil, err
+	}
+	if magic, _ := content.Peek(2); string(magic) != "PK" { // read errors come again
+		return openArray(content)
+	}
+	z, err := openNPZ(ctx, file, content)
+	if err != nil {
+		return nil, err
+	}
+	y, err := z.matrix()
+	if err != nil {
+		return nil, err
+	}
+	return denseArray(y)
+}
+
+var labelArrays = []string{"Y", "target", "labels"}
 
 // An npz is a zip archive of npy files.
 type npz struct {
@@ -65,11 +86,8 @@ func openNPZ(ctx context.Context, file io.Reader, content *bufio.Reader) (npz, e
 			z.files, z.names = append(z.files, f), append(z.names, name)
 		}
 	}
-	switch {
-	case len(z.files) == 0:
+	if len(z.files) == 0 {
 		return z, errors.New("the file is a zip archive without arrays; save a workbook as CSV, or unpack the archive")
-	case slices.Contains(z.names, "format") && slices.Contains(z.names, "shape"):
-		return z, errors.New("sparse matrices from SciPy are not supported; save toarray(), or write LIBSVM with dump_svmlight_file")
 	}
 	return z, nil
 }
@@ -146,8 +164,11 @@ func (t *Table) readNPZ(file io.Reader, content *bufio.Reader) error {
 	if err != nil {
 		return err
 	}
+	if z.isMatrix() {
+		return t.readMatrix(z)
+	}
 	r := t.request
-	xNames, yNames := []string{"X", "data", "features"}, []string{"Y", "target", "labels"}
+	xNames, yNames := []string{"X", "data", "features"}, labelArrays
 	switch {
 	case len(r.Arrays) > 0:
 		xNames, yNames = r.Arrays[:1], r.Arrays[1:]
@@ -173,6 +194,9 @@ func (t *Table) readNPZ(file io.Reader, content *bufio.Reader) error {
 
 // readArrays reads x, with the columns of y, if there is one, as its labels.
 func (t *Table) readArrays(x, y *array, featureNames, labelNames []string) error {
+	if len(x.shape) == 0 || y != nil && len(y.shape) == 0 {
+		return errors.New("the array is a single value, not a table")
+	}
 	h, err := t.describeArrays(x, y, featureNames, labelNames)
 	if err != nil {
 		return err
@@ -181,18 +205,23 @@ func (t *Table) readArrays(x, y *array, featureNames, labelNames []string) error
 	if err != nil {
 		return err
 	}
-	if err := checkSize(x.rows, len(h.fields)); err != nil {
+	if err := checkSize(x.rows, len(h.fields)); err != nil && t.visit == nil {
 		return err
 	}
 	if len(x.shape) == 3 && b.width == x.columns {
 		t.ImageWidth = x.shape[2]
 	}
-	arrays := []*array{x}
+	var arrays []*array
+	if x.columns > 0 {
+		arrays = append(arrays, x)
+	}
 	if y != nil {
 		arrays = append(arrays, y)
 	}
 	for i := range x.rows {
-		if err := b.addArrayRow(i, arrays); err != nil {
+		if err := b.addArrayRow(i, arrays); isPlaced(err) {
+			return err
+		} else if err != nil {
 			return fmt.Errorf("row %d: %w", i, err)
 		}
 	}
@@ -231,6 +260,18 @@ func (t *Table) describeArrays(x, y *array, featureNames, labelNames []string) (
 }
 
 func (b *builder) addArrayRow(i int, arrays []*array) error {
+	if b.needsEveryCell() {
+		var cells []string
+		for _, a := range arrays {
+			if err := a.nextRow(); err != nil {
+				return err
+			}
+			for j := range a.columns {
+				cells = append(cells, a.text(j))
+			}
+		}
+		return b.addLine(i, cells)
+	}
 	if err := b.beginRow(i); err != nil {
 		return err
 	}

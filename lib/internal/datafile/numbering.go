@@ -98,19 +98,24 @@ func (t *Table) newNumbering(what string, used []string, ordered bool, keepUpTo 
 	if len(n.names) == 0 {
 		n.names = slices.Clone(t.givenNames)
 	}
-	if len(n.names) == 0 && ordered {
-		n.key = chooseKey(used, nil)
-	} else {
+	switch {
+	case len(n.names) > 0:
 		n.key = chooseKey(n.names, used)
+	case ordered:
+		n.key = chooseKey(used, nil)
+	case t.request.Raw && slices.ContainsFunc(used, func(name string) bool { return !looksNumeric(name) }):
+		n.key = canonicalUnlessCode // among words, 038 is a name too
+	default:
+		n.key = chooseKey(nil, used)
 	}
 	if len(n.names) == 0 {
 		if err := checkSize(1, count); err != nil {
-			return n, inFile(t.path, err)
+			return n, t.Error(err)
 		}
 		n.names = n.chooseNames(used, ordered, keepUpTo, count)
 	}
 	if count > 0 && len(n.names) != count {
-		return n, inFile(t.path, fmt.Errorf("there are %d names (%s), but %d are expected; list them with sp.LabelNames", len(n.names), mentionAll(n.names), count))
+		return n, t.Error(fmt.Errorf("there are %d names (%s), but %d are expected; list them with sp.LabelNames", len(n.names), mentionAll(n.names), count))
 	}
 	n.index, n.byNumber = make(map[string]int, len(n.names)), true
 	for k, name := range n.names {
@@ -120,7 +125,7 @@ func (t *Table) newNumbering(what string, used []string, ordered bool, keepUpTo 
 		}
 	}
 	if len(n.index) < len(n.names) {
-		return n, inFile(t.path, fmt.Errorf("the names %s are not all different", mentionAll(n.names)))
+		return n, t.Error(fmt.Errorf("the names %s are not all different", mentionAll(n.names)))
 	}
 	return n, nil
 }
@@ -183,7 +188,7 @@ func (t *Table) labelOrder(count int) (names []string, columns []int, err error)
 		own = t.givenNames
 	}
 	if want := cmp.Or(len(wanted), t.request.LabelCount, len(own), count); want != count || own != nil && len(own) != count {
-		return nil, nil, inFile(t.path, fmt.Errorf("the file has %d label columns, but %d are expected", count, want))
+		return nil, nil, t.Error(fmt.Errorf("the file has %d label columns, but %d are expected", count, want))
 	}
 	columns = make([]int, count)
 	index := indexNames(own)
@@ -195,7 +200,7 @@ func (t *Table) labelOrder(count int) (names []string, columns []int, err error)
 			continue
 		}
 		if columns[j] = index.find(wanted[j]); columns[j] < 0 || taken[columns[j]] {
-			return nil, nil, inFile(t.path, fmt.Errorf("the label columns are %s, but %s is expected", mentionAll(own), mention(wanted[j])))
+			return nil, nil, t.Error(fmt.Errorf("the label columns are %s, but %s is expected", mentionAll(own), mention(wanted[j])))
 		}
 		taken[columns[j]] = true
 	}

@@ -119,13 +119,16 @@ func (t *Table) assignRoles(h header) ([]int, error) {
 	}
 	var spare []int
 	if h.named && len(r.Features) > 0 {
-		spare = h.matchFeatures(r.Features)
+		spare = h.matchFeatures(r)
 	}
 	labels, err := t.chooseLabels(h, spare)
 	if err != nil {
 		return nil, err
 	}
 	h.assign(ignored, spare)
+	if r.Raw && !h.named {
+		defer h.nameByPosition(r.Features)
+	}
 	if r.Kind == Unlabeled {
 		h.assign(ignored, labels)
 		return nil, nil
@@ -140,6 +143,15 @@ func (t *Table) assignRoles(h header) ([]int, error) {
 		h.fields[j].role = asLabel
 	}
 	return labels, nil
+}
+
+// nameByPosition gives the free columns the names, if there are as many of those.
+func (h header) nameByPosition(names []string) {
+	if free := h.with(asFeature); len(free) == len(names) {
+		for k, j := range free {
+			h.fields[j].name = names[k]
+		}
+	}
 }
 
 func (t *Table) assignGroup(h header) error {
@@ -157,11 +169,11 @@ func (t *Table) assignGroup(h header) error {
 
 // matchFeatures marks the columns that the wanted features spread out by
 // value, and returns the free columns that they do not use.
-func (h header) matchFeatures(wanted []string) (spare []int) {
+func (h header) matchFeatures(r Request) (spare []int) {
 	index := indexNames(h.names())
 	used := map[string]bool{}
-	for _, name := range wanted {
-		if index.find(name) != absent {
+	for _, name := range slices.Concat(r.Features, r.Optional) {
+		if r.Raw || index.find(name) != absent {
 			used[strings.ToLower(name)] = true
 		} else if source, _, ok := strings.Cut(name, valuesMark); ok {
 			used[strings.ToLower(source)] = true
@@ -191,6 +203,9 @@ func (t *Table) chooseLabels(h header, spare []int) ([]int, error) {
 	case r.Kind == Unlabeled:
 		return nil, nil
 	}
+	if labels, err := h.locate(r.LikelyLabels...); err == nil && len(labels) > 0 && (h.named || r.Raw) {
+		return labels, nil
+	}
 	if h.declared != nil {
 		if labels, err := h.declared(); err != nil || len(labels) > 0 {
 			return labels, err
@@ -208,6 +223,8 @@ func (t *Table) chooseLabels(h header, spare []int) ([]int, error) {
 		return nil, errors.New(whichLabels)
 	case len(usual) == 1:
 		return usual, nil
+	case len(r.LikelyLabels) > 0 && h.named && r.Raw:
+		return nil, fmt.Errorf("the file lacks the labels, in %s; name their columns with sp.LabelColumns, or predict for it with the model's PredictFile", mentionAll(r.LikelyLabels))
 	case len(usual) > 1, len(spare) > 1 && len(r.Labels) == 0:
 		return nil, errors.New("several columns could hold the labels; " + whichLabels)
 	case len(free) == 0:

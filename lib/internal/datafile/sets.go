@@ -24,7 +24,7 @@ func (t *Table) Sets() ([][]bool, []string, error) {
 	numbers := !slices.ContainsFunc(c.values, func(v value) bool { _, err := parseNumber(v.text); return err != nil })
 	switch severalExpected := max(len(t.request.Labels), t.request.LabelCount) > 1; {
 	case t.guessed && (c.declared || flags && c.holdsAny() || numbers && t.request.Features == nil):
-		return nil, nil, inFile(t.path, errors.New("no XML file beside it, -C flag or column of lists identifies the labels; "+whichLabels))
+		return nil, nil, t.Error(errors.New("no XML file beside it, -C flag or column of lists identifies the labels; " + whichLabels))
 	case flags && c.holdsAny() && (!severalExpected || slices.Contains(t.request.Labels, c.name)):
 		return t.setsFromColumns()
 	}
@@ -51,7 +51,7 @@ func (t *Table) setsFromColumns() ([][]bool, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	sets := newSets(len(t.X), len(columns))
+	sets := newSets(t.rows, len(columns))
 	for label, j := range columns {
 		c := t.labels[j]
 		in, err := t.parseFlags(c)
@@ -117,10 +117,10 @@ func (t *Table) setsFromLists(c *column) ([][]bool, []string, error) {
 		return nil, nil, err
 	}
 	if len(n.names) == 0 {
-		return nil, nil, inFile(t.path, errors.New("no row has a label; give sp.Like(train) or sp.LabelCount(m)"))
+		return nil, nil, t.Error(errors.New("no row has a label; give sp.Like(train) or sp.LabelCount(m)"))
 	}
-	if err := checkSize(len(t.X), len(n.names)); err != nil {
-		return nil, nil, inFile(t.path, fmt.Errorf("too many labels: %w", err))
+	if err := checkSize(t.rows, len(n.names)); err != nil {
+		return nil, nil, t.Error(fmt.Errorf("too many labels: %w", err))
 	}
 	members, lastSeen := make([][]int, len(lists)), make([]int, len(n.names))
 	for i, list := range lists {
@@ -136,7 +136,7 @@ func (t *Table) setsFromLists(c *column) ([][]bool, []string, error) {
 			members[i], lastSeen[label] = append(members[i], label), i+1
 		}
 	}
-	sets := newSets(len(t.X), len(n.names))
+	sets := newSets(t.rows, len(n.names))
 	for i, code := range c.codes {
 		for _, label := range members[code] {
 			sets[i][label] = true

@@ -1,0 +1,70 @@
+package datafile
+
+import (
+	"errors"
+	"io"
+)
+
+// A block is full at either limit.
+const (
+	blockRows  = 2048
+	blockBytes = 1 << 23
+)
+
+// Stream reads rows without their labels, a block at a time, so that memory
+// does not grow with their number. The request must fix the features. The table
+// that visit gets is good until it returns.
+//
+// Arrays in Fortran's order, SciPy's matrices and archives that come through a
+// pipe have to be held whole.
+func Stream(name string, file io.Reader, r Request, visit func(*Table) error) error {
+	r.Kind = Unlabeled
+	var failed error // visit's errors are not about the line at which the block ended
+	t := newTable(name, r)
+	t.visit = func() error {
+		failed = visit(t)
+		return failed
+	}
+	err := t.read(file)
+	if failed == nil && err == nil {
+		return visit(t)
+	}
+	if failed != nil {
+		return failed
+	}
+	return err
+}
+
+// blockIsFull reports whether the rows so far, which take the given bytes, are due to be visited.
+func (t *Table) blockIsFull(bytes int) bool {
+	return t.visit != nil && (t.rows >= blockRows || bytes >= blockBytes)
+}
+
+// handOver visits the block that finish completes, and empties the table.
+func (t *Table) handOver(finish func() error) error {
+	if err := finish(); err != nil {
+		return placed{err}
+	}
+	if err := t.visit(); err != nil {
+		return err
+	}
+	t.earlier += t.rows
+	t.rows, t.lines, t.X, t.Sparse.Rows = 0, nil, nil, nil
+	for _, c := range t.Cells {
+		c.Release()
+	}
+	for _, c := range t.Carried {
+		c.Release()
+	}
+	return nil
+}
+
+// placed marks an error that is not about the line being read.
+type placed struct{ error }
+
+func (p placed) Unwrap() error { return p.error }
+
+func isPlaced(err error) bool {
+	_, ok := errors.AsType[placed](err)
+	return ok
+}
