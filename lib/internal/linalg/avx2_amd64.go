@@ -43,3 +43,9 @@ func boundsAVX2(x []float64) (lo float64, hi float64)
 
 //go:noescape
 func expAVX2(x []float64, factor float64, floor float64, ceiling float64)
+
+//go:noescape
+func gatherLinesAVX2(sum *[16]float32, table [][16]float32, index []int32, value []float64) int
+
+//go:noescape
+func scatterLinesAVX2(step *[16]float32, table [][16]float32, index []int32, value []float64) int

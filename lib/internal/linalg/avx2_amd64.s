@@ -1454,3 +1454,81 @@ sixteen:
 sixteen_end:
 	VZEROUPPER
 	RET
+
+// func gatherLinesAVX2(sum *[16]float32, table [][16]float32, index []int32, value []float64) int
+// Requires: AVX, AVX2, FMA3
+TEXT ·gatherLinesAVX2(SB), NOSPLIT, $0-88
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   table_base+8(FP), AX
+	MOVQ   table_len+16(FP), CX
+	MOVQ   index_base+32(FP), DX
+	MOVQ   value_base+56(FP), BX
+	MOVQ   index_len+40(FP), SI
+	CMPQ   SI, $+1
+	JL     one_end
+
+one:
+	MOVLQSX      (DX), DI
+	CMPQ         DI, CX
+	JAE          one_end
+	SHLQ         $0x06, DI
+	ADDQ         AX, DI
+	VMOVSD       (BX), X2
+	VCVTSD2SS    X2, X2, X2
+	VBROADCASTSS X2, Y2
+	VFMADD231PS  (DI), Y2, Y0
+	VFMADD231PS  32(DI), Y2, Y1
+	ADDQ         $+4, DX
+	ADDQ         $+8, BX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+1
+	JGE          one
+
+one_end:
+	MOVQ    sum+0(FP), AX
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	MOVQ    SI, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func scatterLinesAVX2(step *[16]float32, table [][16]float32, index []int32, value []float64) int
+// Requires: AVX, AVX2, FMA3
+TEXT ·scatterLinesAVX2(SB), NOSPLIT, $0-88
+	MOVQ    step+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	MOVQ    table_base+8(FP), AX
+	MOVQ    table_len+16(FP), CX
+	MOVQ    index_base+32(FP), DX
+	MOVQ    value_base+56(FP), BX
+	MOVQ    index_len+40(FP), SI
+	CMPQ    SI, $+1
+	JL      one_end
+
+one:
+	MOVLQSX      (DX), DI
+	CMPQ         DI, CX
+	JAE          one_end
+	SHLQ         $0x06, DI
+	ADDQ         AX, DI
+	VMOVSD       (BX), X2
+	VCVTSD2SS    X2, X2, X2
+	VBROADCASTSS X2, Y2
+	VMOVUPD      (DI), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (DI)
+	VMOVUPD      32(DI), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(DI)
+	ADDQ         $+4, DX
+	ADDQ         $+8, BX
+	SUBQ         $+1, SI
+	CMPQ         SI, $+1
+	JGE          one
+
+one_end:
+	MOVQ SI, ret+80(FP)
+	VZEROUPPER
+	RET

@@ -130,3 +130,21 @@ func exp(x []float64, factor, floor, ceiling float64) {
 		copy(x[whole:], tail[:])
 	}
 }
+
+// The assembly stops at an index out of range, and leaves the panic to Go.
+
+func gatherLines(sum *Line, table []Line, index []int32, value []float64) {
+	if !useAssembly || gatherLinesAVX2(sum, table, index, value) > 0 {
+		gatherLinesGo(sum, table, index, value)
+	}
+}
+
+func scatterLines(step *Line, table []Line, index []int32, value []float64) {
+	done := 0
+	if useAssembly {
+		done = len(index) - scatterLinesAVX2(step, table, index, value)
+	}
+	if done < len(index) {
+		scatterLinesGo(step, table, index[done:], value[done:])
+	}
+}

@@ -17,3 +17,11 @@ func axpy4(weights *[4]float64, a []float64, stride int, y []float64) { axpy4Go(
 func manhattan4(sums *[4]float64, a []float64, stride int, x []float64) {
 	manhattan4Go(sums, a, stride, x)
 }
+
+func gatherLines(sum *Line, table []Line, index []int32, value []float64) {
+	gatherLinesGo(sum, table, index, value)
+}
+
+func scatterLines(step *Line, table []Line, index []int32, value []float64) {
+	scatterLinesGo(step, table, index, value)
+}

@@ -29,7 +29,7 @@ type Point struct {
 
 // Steps describes the steps of a Descent.
 type Steps struct {
-	First, Longest float64 // lengths: of a step down the gradient, and of any
+	First, Longest float64 // lengths: of a step down the gradient (0 for the gradient's own), and of any
 	Remembered     int     // how many estimate the curvature
 }
 
@@ -58,7 +58,7 @@ func (d *Descent) Step(ctx context.Context, rounding float64) (stuck, defined bo
 	floats.ScaleTo(d.direction, -1, d.Gradient)
 	if len(d.pairs) > 0 {
 		d.precondition(d.direction)
-	} else {
+	} else if d.steps.First > 0 {
 		floats.Scale(d.steps.First/floats.Norm(d.Gradient, 2), d.direction)
 	}
 	if defined = d.lineSearch(ctx, rounding); d.best.Value < d.Value {

@@ -24,6 +24,8 @@ func main() {
 	axpy4()
 	bounds()
 	exp()
+	gatherLines()
+	scatterLines()
 	build.Generate()
 }
 
