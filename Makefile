@@ -6,10 +6,18 @@
 
 export CGO_ENABLED := 0
 
+# All the tests run under the first Go, and the engine's and the tour under the second too.
+# The go command fetches either if it must.
+KNOWN_GO := go1.26.8
+LATER_GO := go1.27.3
+LOCAL_GO := $(shell GOTOOLCHAIN=local go env GOVERSION)
+toolchain = $(if $(filter $(basename $1).%,$(LOCAL_GO)),local,$1)
+
 # Most of the tests' time is the compiler's. It is faster with no debug
 # information and a lazier collector; the tests themselves get the usual one.
-NO_DWARF := -gcflags=all=-dwarf=false
-export GOFLAGS := $(filter-out $(NO_DWARF),$(shell go env GOFLAGS)) $(NO_DWARF)
+# With -trimpath, a worker that is built for an import finds our packages compiled.
+BUILD_FLAGS := -trimpath -gcflags=all=-dwarf=false
+export GOFLAGS := $(filter-out $(BUILD_FLAGS),$(shell go env GOFLAGS)) $(BUILD_FLAGS)
 LAZY_GC := GOGC=400
 GO_TEST := $(LAZY_GC) go test -vet=off -exec 'env GOGC=100'
 
@@ -19,18 +27,23 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 MAKEFLAGS += --no-print-directory
 
 .PHONY: lab test checks bench tools build lint lint-go lint-python test-go test-race test-neon test-python cross \
-	bench-numerics bench-kernel
+	other-builds test-later bench-numerics bench-kernel
 
 # The notebooks are copies, so that working in them leaves the checkout clean.
+SET_UP_LAB := go run ./cmd/spkernel install && go run ./cmd/spkernel notebooks .lab
 lab:
-	go run ./cmd/spkernel install
-	go run ./cmd/spkernel notebooks .lab
+	$(SET_UP_LAB) || { echo "Trying again with $(KNOWN_GO)."; export GOTOOLCHAIN=$(KNOWN_GO); $(SET_UP_LAB); }
 	cd .lab && ../$(WITH_PYTHON) lab jupyter lab $$(test "$$(id -u)" != 0 || echo --allow-root) $(LAB_FLAGS) 00-tour.ipynb
 
-# Cross-compiling has a low priority, and fills the time in which the checks wait.
+# The other builds have a low priority, and fill the time in which the checks wait.
+test: export GOTOOLCHAIN := $(call toolchain,$(KNOWN_GO))
 test:
 	$(MAKE) -j2 tools build
-	$(MAKE) -j2 checks cross
+	$(MAKE) -j2 checks other-builds
+
+other-builds:
+	nice -n 19 $(MAKE) test-later
+	$(MAKE) cross
 
 checks:
 	$(MAKE) lint
@@ -75,6 +88,15 @@ test-neon:
 
 test-python: build
 	SP_BIN="$(CURDIR)/.tools/bin" $(WITH_PYTHON) test python -m pytest install/tests $(PYTEST_FLAGS)
+
+# The engine, the runtime and their dependents are compiled as users get them. The
+# rest is not what a new Go puts at risk, and compiles sooner without inlining.
+LATER_FLAGS := $(foreach tree,gonum.org/... golang.org/... codeberg.org/... net/... crypto/... ./lib/... ./display/...,'-gcflags=$(tree)=-l -dwarf=false')
+test-later: export GOTOOLCHAIN := $(call toolchain,$(LATER_GO))
+test-later:
+	$(LAZY_GC) go build $(LATER_FLAGS) -o .tools/bin-later/ ./cmd/...
+	$(GO_TEST) $(LATER_FLAGS) ./interp/internal/bindings/... ./interp/internal/check/... ./interp/internal/engine/...
+	SP_BIN="$(CURDIR)/.tools/bin-later" $(WITH_PYTHON) test python -m pytest -p no:cacheprovider install/tests/test_notebooks.py -k 00-tour
 
 # These builds are thrown away, so they are not optimised, which saves much of the time.
 cross:

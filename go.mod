@@ -14,7 +14,9 @@ require (
 	github.com/rivo/uniseg v0.4.7
 	github.com/traefik/yaegi v0.16.3
 	github.com/yuin/goldmark v1.8.7
+	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
 	golang.org/x/image v0.30.0
+	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
@@ -37,5 +39,4 @@ require (
 	github.com/mattn/go-runewidth v0.0.33 // indirect
 	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
 	github.com/soniakeys/quant v1.0.0 // indirect
-	golang.org/x/sync v0.25.0 // indirect
 )

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
 
 	"github.com/structpred/structpred/install"
 	"github.com/structpred/structpred/notebooks"
@@ -53,6 +54,10 @@ func installKernel(args []string) error {
 	dataDir, err := p.dataDir()
 	if err != nil {
 		return err
+	}
+	if err := tryCell(); err != nil {
+		return fmt.Errorf("nothing was installed, because this program, built with %s, cannot run a cell:\n%w\n\nBuild it with a Go that it knows:\n\n\t%s",
+			runtime.Version(), err, knownGoCommand(args))
 	}
 	self, err := os.Executable()
 	if err != nil {

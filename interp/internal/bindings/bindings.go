@@ -7,10 +7,14 @@
 // what they promote is declared on the struct itself, so compiled fields and
 // methods must be selected by name and not by index.
 //
+// Generic code of a package that is not compiled in has its body there, and a
+// struct that such code looks into has its true fields.
+//
 // Nothing is read or built until it is asked for.
 package bindings
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"go/ast"
@@ -18,6 +22,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -41,30 +46,74 @@ type binding struct {
 	files    embed.FS
 	compiled func() table.Package
 
-	once sync.Once
-	pkg  *types.Package
-	err  error
+	once    sync.Once
+	pkg     *types.Package
+	generic genericSource // of a package that is not compiled in
+	err     error
 }
+
+// A Group is a generated package of bindings.
+type Group struct {
+	Packages  []table.Entry
+	Files     embed.FS
+	Instances func() map[string]any
+}
+
+// Where two groups bind one package, the later has the say.
+var groups = slices.Concat([]Group{
+	{std.Packages, std.Files, std.Instances},
+	{gonum.Packages, gonum.Files, gonum.Instances},
+	{lib.Packages, lib.Files, lib.Instances},
+}, laterGo)
+
+// Extend adds the packages that a worker was built for. It comes before every other call.
+func Extend(g Group) { groups = append(groups, g) }
 
 var all = sync.OnceValue(func() map[string]*binding {
 	byPath := map[string]*binding{}
-	add := func(entries []table.Entry, files embed.FS) {
-		for _, entry := range entries {
-			byPath[entry.Path] = &binding{Entry: entry, files: files, compiled: sync.OnceValue(entry.Load)}
+	for _, g := range groups {
+		for _, entry := range g.Packages {
+			byPath[entry.Path] = &binding{Entry: entry, files: g.Files, compiled: sync.OnceValue(entry.Load)}
 		}
 	}
-	add(std.Packages, std.Files)
-	add(gonum.Packages, gonum.Files)
-	add(lib.Packages, lib.Files)
 	return byPath
 })
 
 var instances = sync.OnceValue(func() map[string]any {
-	byKey := std.Instances()
-	maps.Copy(byKey, gonum.Instances())
-	maps.Copy(byKey, lib.Instances())
+	byKey := map[string]any{}
+	for _, g := range groups {
+		maps.Copy(byKey, g.Instances())
+	}
 	return byKey
 })
+
+func (b *binding) isExtension() bool { return b.Stem != "" }
+
+func (b *binding) read(folder, extension string) ([]byte, error) {
+	return b.files.ReadFile(folder + "/" + cmp.Or(b.Stem, table.Slug(b.Path)) + extension)
+}
+
+// Standard returns the packages of the standard library that every worker has, sorted.
+func Standard() []string {
+	var paths []string
+	for _, g := range groups {
+		for _, entry := range g.Packages {
+			if first, _, _ := strings.Cut(entry.Path, "/"); entry.Importable && entry.Stem == "" && !strings.Contains(first, ".") {
+				paths = append(paths, entry.Path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Name returns the name of the package with the given path, or the usual one if it is not bound.
+func Name(importPath string) string {
+	if b := all()[importPath]; b != nil && b.isExtension() {
+		return b.Name
+	}
+	return path.Base(strings.TrimSuffix(importPath, "/v2"))
+}
 
 // Paths returns the import paths that cells may use, sorted.
 func Paths() []string {
@@ -86,6 +135,9 @@ func Import(path string) (*types.Package, error) {
 	return nil, fmt.Errorf("package %q is not available", path)
 }
 
+// Owns reports whether pkg is a bound package, and not that of the cells.
+func Owns(pkg *types.Package) bool { return all()[pkg.Path()] != nil }
+
 // importer also loads the packages that cells may not import.
 type importer struct{}
 
@@ -102,13 +154,16 @@ func (importer) Import(path string) (*types.Package, error) {
 }
 
 func (b *binding) check() (*types.Package, error) {
-	src, err := b.files.ReadFile("api/" + table.Slug(b.Path) + ".txt")
+	src, err := b.read("api", ".txt")
 	if err != nil {
 		return nil, err
 	}
 	file, err := parser.ParseFile(Fset, b.Path, src, parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
+	}
+	if b.isExtension() {
+		return b.checkWithBodies(file)
 	}
 	for _, decl := range file.Decls {
 		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.CONST {
@@ -134,12 +189,14 @@ func (b *binding) fillPlatformValue(spec *ast.ValueSpec) {
 	}
 }
 
-// Symbol returns a function, or an addressable variable, of a package.
+// Symbol returns a function, or an addressable variable, of a package. The name
+// "Type.method" finds an unexported method that generic code calls.
 // Generic functions have no symbol: see [Source].
 func Symbol(path, name string) (reflect.Value, bool) {
 	b := all()[path]
 	if b == nil {
-		return reflect.Value{}, false
+		value := reflect.ValueOf(compiledHelpers[path+"."+name])
+		return value, value.IsValid()
 	}
 	value := reflect.Indirect(reflect.ValueOf(b.compiled().Symbols[name]))
 	return value, value.IsValid()
@@ -179,7 +236,7 @@ func Instances(generic *types.TypeName) []string {
 	return keys
 }
 
-// Omitted reports whether name is a generic function or type of the real
+// Omitted reports whether name is a generic function, type or "Type.Method" of the real
 // package that cells cannot use.
 func Omitted(path, name string) bool {
 	b := all()[path]

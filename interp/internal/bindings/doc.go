@@ -3,8 +3,6 @@ package bindings
 import (
 	"encoding/json"
 	"go/types"
-
-	"github.com/structpred/structpred/interp/internal/bindings/table"
 )
 
 // Doc returns the doc comment of an imported package, or of one of its
@@ -21,7 +19,7 @@ func Doc(obj types.Object) string {
 		return ""
 	}
 	var docs map[string]string
-	data, err := b.files.ReadFile("doc/" + table.Slug(b.Path) + ".json")
+	data, err := b.read("doc", ".json")
 	if err != nil || json.Unmarshal(data, &docs) != nil {
 		return "" // a package that cannot be imported has no file
 	}

@@ -1,14 +1,18 @@
 package bindings
 
 import (
+	"cmp"
 	"embed"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/types"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/structpred/structpred/interp/internal/bindings/generic/unique"
 	"github.com/structpred/structpred/interp/internal/bindings/table"
 )
 
@@ -17,6 +21,9 @@ import (
 //
 //go:embed generic/*/source.go
 var genericFiles embed.FS
+
+// Language is the version of the Go language that the evaluator knows.
+const Language = "go1.26"
 
 // genericPrefix starts the path under which such source is checked.
 const genericPrefix = "generic/"
@@ -31,16 +38,32 @@ var genericSources struct {
 	bySlug map[string]*genericSource
 }
 
-// Source returns the declaration of a generic function of the standard library,
-// or of a helper that such a declaration calls; otherwise nil. Its type
-// parameters are not those of fn, but correspond to them by position.
+// compiledHelpers holds the functions of that source which are not interpreted.
+var compiledHelpers = map[string]any{genericPrefix + "unique.Canonical": unique.Canonical}
+
+// Source returns the declaration of a generic function, of a method of a generic
+// type, or of a helper that such a declaration calls; otherwise nil. Its type
+// parameters need not be those of fn, but correspond to them by position.
 func Source(fn *types.Func) (*ast.FuncDecl, *types.Info) {
-	if fn.Pkg() == nil || fn.Signature().Recv() != nil {
+	if fn.Pkg() == nil {
 		return nil, nil
 	}
+	name, isGeneric := fn.Name(), fn.Signature().TypeParams().Len() > 0
+	if owner := receiverOf(fn); owner != nil {
+		name, isGeneric = owner.Obj().Name()+"_"+name, owner.TypeParams().Len() > 0
+	}
 	path, isHelper := strings.CutPrefix(fn.Pkg().Path(), genericPrefix)
-	if !isHelper && (fn.Signature().TypeParams().Len() == 0 || all()[path] == nil) {
-		return nil, nil
+	if !isHelper {
+		b := all()[path]
+		if b == nil || !isGeneric {
+			return nil, nil
+		}
+		if decl := b.generic.funcs[fn.FullName()]; decl != nil {
+			return decl, b.generic.info
+		}
+		if owner, _, _ := strings.Cut(name, "_"); !Restated()[table.Slug(path)+"."+owner] {
+			return nil, nil
+		}
 	}
 	slug := table.Slug(path)
 
@@ -57,7 +80,75 @@ func Source(fn *types.Func) (*ast.FuncDecl, *types.Info) {
 		}
 		genericSources.bySlug[slug] = source
 	}
-	return source.funcs[fn.Name()], source.info
+	return source.funcs[name], source.info
+}
+
+// Restated returns the generic functions and types that are written again, as [table.Restated] does.
+var Restated = sync.OnceValue(func() map[string]bool {
+	restated, _ := table.Restated(genericFiles) // the compiler has read the same files
+	return restated
+})
+
+func receiverOf(fn *types.Func) *types.Named {
+	if fn.Signature().Recv() == nil {
+		return nil
+	}
+	t := fn.Signature().Recv().Type()
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, _ := types.Unalias(t).(*types.Named)
+	return named
+}
+
+// CanInstantiate reports whether the evaluator can make any instance of a generic
+// type: it knows the type's fields, and has the source of its methods.
+func CanInstantiate(generic *types.Named) bool {
+	if fields, ok := generic.Underlying().(*types.Struct); ok && Hides(fields) || generic.TypeParams().Len() == 0 {
+		return false
+	}
+	for method := range generic.Methods() {
+		if decl, _ := Source(method); decl == nil {
+			return false
+		}
+	}
+	b := all()[generic.Obj().Pkg().Path()]
+	return generic.NumMethods() > 0 || b != nil && b.isExtension()
+}
+
+// Hides reports whether t has a placeholder in the place of unexported fields.
+func Hides(t *types.Struct) bool {
+	for field := range t.Fields() {
+		owner, ok := strings.CutPrefix(field.Name(), table.Placeholder(""))
+		if ok && Owns(field.Pkg()) && field.Pkg().Scope().Lookup(owner) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// checkWithBodies checks declarations among which generic code has its source.
+// A body that uses what could not be bound is as good as none.
+func (b *binding) checkWithBodies(file *ast.File) (*types.Package, error) {
+	var failure error
+	unusable := map[ast.Decl]bool{}
+	config := types.Config{Importer: importer{}, GoVersion: Language, Error: func(err error) {
+		reported, _ := errors.AsType[types.Error](err)
+		i := slices.IndexFunc(file.Decls, func(decl ast.Decl) bool { return decl.Pos() <= reported.Pos && reported.Pos < decl.End() })
+		if _, isFunc := file.Decls[max(i, 0)].(*ast.FuncDecl); isFunc {
+			unusable[file.Decls[max(i, 0)]] = true
+		} else if !reported.Soft {
+			failure = cmp.Or(failure, err)
+		}
+	}}
+	b.generic = genericSource{map[string]*ast.FuncDecl{}, NewInfo()}
+	pkg, _ := config.Check(b.Path, Fset, []*ast.File{file}, b.generic.info)
+	for _, decl := range file.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && !unusable[decl] && fn.Body != nil {
+			b.generic.funcs[b.generic.info.Defs[fn.Name].(*types.Func).FullName()] = fn
+		}
+	}
+	return pkg, failure
 }
 
 func checkGeneric(slug string) (*genericSource, error) {

@@ -27,6 +27,7 @@ var hints = []struct {
 	{regexp.MustCompile(`mismatched types (int and float64|float64 and int)\)$`), "convert the int with float64(…)"},
 	{regexp.MustCompile(`^cannot use (\w+) \(variable of type int\) as float64 value`), "write float64($1)"},
 	{regexp.MustCompile(`^([\w.]+) \((type|built-in)\) (is not an expression|must be called)$`), "?$1 describes it"},
+	{regexp.MustCompile(`requires go1\.\d+ or later`), "cells are written in the language of Go 1.26, whichever Go built this program"},
 }
 
 // borrowedNames holds what those who know Python and scikit-learn will try, in lower case.
@@ -115,6 +116,12 @@ func (u *unit) selectorHint(sel *ast.SelectorExpr) string {
 				return fmt.Sprintf("%s is %q here; %s is in %q, which you can import", id.Name, name.Imported().Path(), sel.Sel.Name, path)
 			}
 			return fmt.Sprintf("your %s hides the package; import %q to get it back", id.Name, path)
+		}
+	}
+	if t := u.cell.Info.TypeOf(sel.X); t != nil {
+		named := receiverType(types.NewSignatureType(types.NewParam(token.NoPos, nil, "", t), nil, nil, nil, nil, false))
+		if named != nil && named.Obj().Pkg() != nil && bindings.Omitted(named.Obj().Pkg().Path(), named.Obj().Name()+"."+sel.Sel.Name) {
+			return sel.Sel.Name + " is a generic method, which cells cannot call"
 		}
 	}
 	members := u.members(sel.X)

@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,13 +25,11 @@ func IsLibrary(pkg *types.Package) bool {
 // library, and these.
 var preloaded = sync.OnceValue(func() map[string]string {
 	paths := map[string]string{}
-	for _, p := range bindings.Paths() {
-		if isStandard(p) {
-			paths[packageName(p)] = p
-		}
+	for _, p := range bindings.Standard() {
+		paths[packageName(p)] = p
 	}
 	for _, p := range []string{
-		"math/rand/v2", "text/template", // of several with one name
+		"encoding/json", "math/rand/v2", "text/template", // of several with one name
 		module + "/lib/sp", module + "/display",
 		"gonum.org/v1/gonum/mat", "gonum.org/v1/gonum/floats", "gonum.org/v1/gonum/stat", "gonum.org/v1/gonum/optimize",
 		"gonum.org/v1/plot", "gonum.org/v1/plot/plotter", "gonum.org/v1/plot/vg",
@@ -47,7 +44,7 @@ func isStandard(importPath string) bool {
 	return !strings.Contains(first, ".")
 }
 
-func packageName(importPath string) string { return path.Base(strings.TrimSuffix(importPath, "/v2")) }
+func packageName(importPath string) string { return bindings.Name(importPath) }
 
 // mustImport imports a package that is known to be bound.
 func mustImport(importPath string) *types.Package {

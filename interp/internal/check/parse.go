@@ -194,6 +194,10 @@ func (s *source) separate() (decls, stmts []byte, err *Error) {
 			s.hasPackageClause = true
 			blank(decls[from:to])
 			blank(stmts[from:to])
+		case isGenericMethod(item):
+			refusal := s.errorf(s.file.Pos(from), "a cell cannot declare a generic method")
+			refusal.Hint = "write a generic function, with the receiver as a parameter"
+			return nil, nil, refusal
 		case isDeclaration(item):
 			blank(stmts[from:to])
 		default:

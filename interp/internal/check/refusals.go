@@ -2,6 +2,7 @@ package check
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func (u *unit) checkInstances() {
 		if _, isFunc := named.Underlying().(*types.Signature); isFunc && named.NumMethods() == 0 {
 			continue // such as iter.Seq, which needs no compiled code
 		}
-		if _, ok := bindings.Type(named); ok {
+		if _, ok := bindings.Type(named); ok || bindings.CanInstantiate(named.Origin()) {
 			continue
 		}
 		var available []string
@@ -111,4 +112,22 @@ func walkType(t types.Type, match func(types.Type) bool, intoInterfaces bool) bo
 		}
 	}
 	return match(t) || slices.ContainsFunc(inner, func(t types.Type) bool { return walkType(t, match, intoInterfaces) })
+}
+
+// isGenericMethod reports whether item starts as "func (…) Name[…](", which Go 1.27 allows.
+func isGenericMethod(item []lexeme) bool {
+	var outermost []token.Token
+	depth := 0
+	for _, l := range item {
+		if depth == 0 {
+			outermost = append(outermost, l.tok)
+		}
+		if l.opens() {
+			depth++
+		} else if l.closes() {
+			depth--
+		}
+	}
+	start := []token.Token{token.FUNC, token.LPAREN, token.IDENT, token.LBRACK, token.LPAREN}
+	return len(outermost) >= len(start) && slices.Equal(outermost[:len(start)], start)
 }

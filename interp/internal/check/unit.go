@@ -98,7 +98,7 @@ func (u *unit) run() {
 	u.assemble()
 	u.fillScope()
 	defer u.wrapOmissions()()
-	config := &types.Config{Error: u.handle, GoVersion: "go1.26"}
+	config := &types.Config{Error: u.handle, GoVersion: bindings.Language}
 	u.checker = types.NewChecker(config, bindings.Fset, u.pkg, u.cell.Info)
 	_ = u.checker.Files(u.files) // handle has seen every error
 }

@@ -2,9 +2,8 @@ package main
 
 import (
 	"bytes"
-	"go/version"
+	"regexp"
 	"runtime"
-	"strings"
 	"testing"
 )
 
@@ -21,15 +20,12 @@ func TestBindingsAreFresh(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// A patch release may reword a comment, and a later release adds to the API.
-	ignored := "std/doc/"
-	if version.Lang(runtime.Version()) != "go1.26" {
-		ignored = "std/"
-	}
+	// A patch release may reword a comment.
+	ignored := regexp.MustCompile(`^std\d*/doc/`)
 	for _, files := range []map[string][]byte{got, want} {
 		for name := range files {
-			if !strings.HasPrefix(name, ignored) && !bytes.Equal(got[name], want[name]) {
-				t.Fatalf("%s is stale: run go generate ./interp/...", name)
+			if !ignored.MatchString(name) && !bytes.Equal(got[name], want[name]) {
+				t.Fatalf("%s is stale: run go generate ./interp/... under %s", name, runtime.Version())
 			}
 		}
 	}

@@ -11,7 +11,9 @@ import (
 func load_gonum_graph_traverse() table.Package {
 	return table.Package{
 		Types: map[string]any{
-			"Graph": (*gonum_graph_traverse.Graph)(nil),
+			"BreadthFirst": (*gonum_graph_traverse.BreadthFirst)(nil),
+			"DepthFirst":   (*gonum_graph_traverse.DepthFirst)(nil),
+			"Graph":        (*gonum_graph_traverse.Graph)(nil),
 		},
 	}
 }

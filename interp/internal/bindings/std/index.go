@@ -4,6 +4,7 @@ package std
 
 import (
 	embed "embed"
+	go_ast "go/ast"
 	iter "iter"
 	reflect "reflect"
 
@@ -32,12 +33,15 @@ var Packages = []table.Entry{
 	{Path: "container/ring", Importable: true, Load: load_container_ring},
 	{Path: "context", Importable: true, Load: load_context},
 	{Path: "crypto", Importable: false, Load: load_crypto},
+	{Path: "crypto/aes", Importable: true, Load: load_crypto_aes},
+	{Path: "crypto/cipher", Importable: true, Load: load_crypto_cipher},
 	{Path: "crypto/hmac", Importable: true, Load: load_crypto_hmac},
 	{Path: "crypto/md5", Importable: true, Load: load_crypto_md5},
 	{Path: "crypto/rand", Importable: true, Load: load_crypto_rand},
 	{Path: "crypto/sha1", Importable: true, Load: load_crypto_sha1},
 	{Path: "crypto/sha256", Importable: true, Load: load_crypto_sha256},
 	{Path: "crypto/sha512", Importable: true, Load: load_crypto_sha512},
+	{Path: "crypto/subtle", Importable: true, Load: load_crypto_subtle},
 	{Path: "crypto/tls", Importable: false, Load: load_crypto_tls},
 	{Path: "crypto/x509", Importable: false, Load: load_crypto_x509},
 	{Path: "crypto/x509/pkix", Importable: false, Load: load_crypto_x509_pkix},
@@ -50,10 +54,17 @@ var Packages = []table.Entry{
 	{Path: "encoding/gob", Importable: true, Load: load_encoding_gob},
 	{Path: "encoding/hex", Importable: true, Load: load_encoding_hex},
 	{Path: "encoding/json", Importable: true, Load: load_encoding_json},
+	{Path: "encoding/pem", Importable: true, Load: load_encoding_pem},
 	{Path: "encoding/xml", Importable: true, Load: load_encoding_xml},
 	{Path: "errors", Importable: true, Load: load_errors},
 	{Path: "flag", Importable: true, Load: load_flag},
 	{Path: "fmt", Importable: true, Load: load_fmt},
+	{Path: "go/ast", Importable: true, Load: load_go_ast},
+	{Path: "go/format", Importable: true, Load: load_go_format},
+	{Path: "go/parser", Importable: true, Load: load_go_parser},
+	{Path: "go/printer", Importable: true, Load: load_go_printer},
+	{Path: "go/scanner", Importable: true, Load: load_go_scanner},
+	{Path: "go/token", Importable: true, Load: load_go_token},
 	{Path: "hash", Importable: true, Load: load_hash},
 	{Path: "hash/adler32", Importable: true, Load: load_hash_adler32},
 	{Path: "hash/crc32", Importable: true, Load: load_hash_crc32},
@@ -108,6 +119,7 @@ var Packages = []table.Entry{
 	{Path: "sync", Importable: true, Load: load_sync},
 	{Path: "sync/atomic", Importable: true, Load: load_sync_atomic},
 	{Path: "syscall", Importable: false, Load: load_syscall},
+	{Path: "testing", Importable: true, Load: load_testing},
 	{Path: "text/scanner", Importable: true, Load: load_text_scanner},
 	{Path: "text/tabwriter", Importable: true, Load: load_text_tabwriter},
 	{Path: "text/template", Importable: true, Load: load_text_template},
@@ -116,6 +128,7 @@ var Packages = []table.Entry{
 	{Path: "unicode", Importable: true, Load: load_unicode},
 	{Path: "unicode/utf16", Importable: true, Load: load_unicode_utf16},
 	{Path: "unicode/utf8", Importable: true, Load: load_unicode_utf8},
+	{Path: "unique", Importable: true, Load: load_unique},
 }
 
 // Instances returns the instances of generic types that the packages lead to, by table.Key.
@@ -125,6 +138,7 @@ func Instances() map[string]any {
 		"iter.Seq2[reflect.StructField, reflect.Value]": (*iter.Seq2[reflect.StructField, reflect.Value])(nil),
 		"iter.Seq2[reflect.Value, reflect.Value]":       (*iter.Seq2[reflect.Value, reflect.Value])(nil),
 		"iter.Seq[[]uint8]":                             (*iter.Seq[[]byte])(nil),
+		"iter.Seq[go/ast.Node]":                         (*iter.Seq[go_ast.Node])(nil),
 		"iter.Seq[reflect.Method]":                      (*iter.Seq[reflect.Method])(nil),
 		"iter.Seq[reflect.StructField]":                 (*iter.Seq[reflect.StructField])(nil),
 		"iter.Seq[reflect.Type]":                        (*iter.Seq[reflect.Type])(nil),

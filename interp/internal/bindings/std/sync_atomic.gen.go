@@ -60,6 +60,5 @@ func load_sync_atomic() table.Package {
 			"Uintptr": (*sync_atomic.Uintptr)(nil),
 			"Value":   (*sync_atomic.Value)(nil),
 		},
-		Omitted: []string{"Pointer"},
 	}
 }

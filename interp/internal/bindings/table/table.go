@@ -3,8 +3,13 @@
 package table
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"go/types"
+	"io/fs"
 	"reflect"
 	"strings"
 )
@@ -16,18 +21,22 @@ type Entry struct {
 	// of an importable one mentions some of its types.
 	Importable bool
 	Load       func() Package
+
+	// A package that is not compiled in states its name, and the stem of its files' names.
+	Name, Stem string
 }
 
 // A Package holds the compiled side of a package's declarations.
 type Package struct {
-	// Symbols holds each function, and a pointer to each variable.
+	// Symbols holds each function, a pointer to each variable, and as "Type.method"
+	// each unexported method that generic code calls.
 	Symbols map[string]any
 	// Types holds a nil pointer to each type or, for a type that other
 	// packages cannot name, its reflect.Type.
 	Types map[string]any
 	// Platform holds the constants whose values depend on the operating system or processor.
 	Platform map[string]any
-	// Omitted lists the generic functions and types that cannot be bound.
+	// Omitted lists the generic functions, types and methods ("Type.Method") that cannot be bound.
 	Omitted []string
 }
 
@@ -38,6 +47,41 @@ func Slug(path string) string {
 	}
 	path = strings.TrimPrefix(path, "gonum.org/v1/")
 	return strings.NewReplacer("/", "_", ".", "_", "-", "_", "~", "").Replace(path)
+}
+
+// UniqueSlug is [Slug] for any import path: it clashes with no other, and with no name in Go code.
+func UniqueSlug(path string) string {
+	return fmt.Sprintf("p%.6x", sha256.Sum256([]byte(path)))
+}
+
+// Placeholder names the field that stands for the unexported fields of a type.
+func Placeholder(typeName string) string { return "private" + typeName }
+
+// Restated returns the generic functions and types, as "slug.Name", that have source in
+// generic/slug/source.go. The method M of a type T is there as the function T_M.
+func Restated(files fs.FS) (map[string]bool, error) {
+	names, err := fs.Glob(files, "generic/*/source.go")
+	if err != nil {
+		return nil, err
+	}
+	restated := map[string]bool{}
+	for _, name := range names {
+		src, err := fs.ReadFile(files, name)
+		if err != nil {
+			return nil, err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, src, parser.SkipObjectResolution)
+		if err != nil {
+			return nil, err
+		}
+		for _, decl := range file.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok {
+				owner, _, _ := strings.Cut(fn.Name.Name, "_")
+				restated[strings.Split(name, "/")[1]+"."+owner] = true
+			}
+		}
+	}
+	return restated, nil
 }
 
 // Key spells t with full import paths and no aliases, so that identical

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"testing"
 	"unsafe"
+	"weak"
 )
 
 func TestCheck(t *testing.T) {
@@ -82,4 +83,19 @@ func TestLocalIsInherited(t *testing.T) {
 	if Installed[string]() != nil {
 		t.Error("an unrelated goroutine has a Local")
 	}
+}
+
+// The runtime works out where a large type's pointers are from its descriptor.
+func TestCollectorFollowsALargeType(t *testing.T) {
+	const n = 20_000
+	large := reflect.ArrayOf(n, reflect.TypeFor[*int]())
+	v := reflect.New(Declare(Declaration{String: "main.Large", PkgPath: "main", Layout: large}).Type()).Elem()
+	last := new([64]int)
+	v.Index(n - 1).Set(reflect.ValueOf(&last[0]))
+	alive := weak.Make(last)
+	runtime.GC()
+	if alive.Value() == nil {
+		t.Error("a value was collected while a defined type pointed to it")
+	}
+	runtime.KeepAlive(v)
 }

@@ -4,8 +4,8 @@
 // types as they treat compiled ones.
 //
 // This is the only package that knows how the Go runtime lays out its type
-// descriptors, func values and goroutines. [Check] tests that knowledge against
-// the running program.
+// descriptors, func values and goroutines. What can be measured in the running
+// program is measured, and [Check] tests the rest against it.
 //
 //nolint:unused // the mirrors of runtime structures need every field, for their offsets
 package abi
@@ -17,7 +17,8 @@ import (
 	"unsafe"
 )
 
-// The types of this file mirror those of the runtime's internal/abi.
+// The types of this file mirror the starts of those in the runtime's internal/abi.
+// Fields that follow are copied unseen: see [bodySizes].
 
 type descriptor struct {
 	size       uintptr
@@ -63,18 +64,9 @@ type structField struct {
 }
 
 type (
-	elemType struct { // pointers and slices
+	elemType struct { // pointers, slices, arrays and channels
 		descriptor
 		elem *descriptor
-	}
-	arrayType struct {
-		elemType
-		slice *descriptor
-		len   uintptr
-	}
-	chanType struct {
-		elemType
-		dir int
 	}
 	funcType struct {
 		descriptor
@@ -87,10 +79,7 @@ type (
 	}
 	mapType struct {
 		descriptor
-		key, elem, group                *descriptor
-		hasher                          func(unsafe.Pointer, uintptr) uintptr
-		groupSize, slotSize, elemOffset uintptr
-		flags                           uint32
+		key, elem *descriptor
 	}
 	structType struct {
 		descriptor
@@ -98,27 +87,6 @@ type (
 		fields  []structField
 	}
 )
-
-// bodySize is the size of a descriptor up to its uncommon section.
-func bodySize(kind reflect.Kind) uintptr {
-	switch kind {
-	case reflect.Pointer, reflect.Slice:
-		return unsafe.Sizeof(elemType{})
-	case reflect.Array:
-		return unsafe.Sizeof(arrayType{})
-	case reflect.Chan:
-		return unsafe.Sizeof(chanType{})
-	case reflect.Func:
-		return unsafe.Sizeof(funcType{})
-	case reflect.Interface:
-		return unsafe.Sizeof(interfaceType{})
-	case reflect.Map:
-		return unsafe.Sizeof(mapType{})
-	case reflect.Struct:
-		return unsafe.Sizeof(structType{})
-	}
-	return unsafe.Sizeof(descriptor{})
-}
 
 // as views a descriptor as the structure that its kind gives it.
 func as[T any](d *descriptor) *T { return (*T)(unsafe.Pointer(d)) }
@@ -135,7 +103,7 @@ func (d *descriptor) parameters() []*descriptor {
 	if count == 0 {
 		return nil
 	}
-	at := unsafe.Sizeof(*f)
+	at := bodySize(reflect.Func)
 	if d.flags&flagUncommon != 0 {
 		at += unsafe.Sizeof(uncommon{})
 	}

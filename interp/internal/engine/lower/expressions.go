@@ -89,6 +89,7 @@ func (f *function) object(name *ast.Ident) value {
 		return f.funcValue(f.namedFunc(name, obj))
 	case *types.Var:
 		compiled, ok := bindings.Symbol(obj.Pkg().Path(), obj.Name())
+		ok = ok && obj.Parent() == obj.Pkg().Scope() // a local of generic code may have the same name
 		if obj.Name() == "ctx" && obj.Pos() == token.NoPos {
 			compiled, ok = reflect.ValueOf(&f.Context).Elem(), true
 		}

@@ -81,7 +81,7 @@ func compiledStruct(t *types.Struct) (reflect.Type, bool) {
 		if field.Exported() {
 			continue
 		}
-		if pkg, err := bindings.Import(field.Pkg().Path()); err != nil || pkg != field.Pkg() {
+		if !bindings.Owns(field.Pkg()) {
 			continue
 		}
 		scope := field.Pkg().Scope()
@@ -90,7 +90,9 @@ func compiledStruct(t *types.Struct) (reflect.Type, bool) {
 				return bindings.Type(named)
 			}
 		}
-		panic(Refusal(fmt.Sprintf("this generic type of package %s has hidden fields, and is compiled only for some type arguments", field.Pkg().Name())))
+		if bindings.Hides(t) {
+			panic(Refusal(fmt.Sprintf("this generic type of package %s has hidden fields, and is compiled only for some type arguments", field.Pkg().Name())))
+		}
 	}
 	return nil, false
 }

@@ -92,15 +92,18 @@ func (m *Map) locate(member *Member, method *types.Func) {
 	_, member.WantsPointer = types.Unalias(method.Signature().Recv().Type()).(*types.Pointer)
 	named := types.Unalias(owner).(*types.Named)
 	real, ok := bindings.Type(named)
-	if !ok {
+	if !ok || !method.Exported() && bindings.CanInstantiate(named.Origin()) {
 		member.Declared = m.declared(named, method)
 		return
 	}
 	if member.WantsPointer {
 		real = reflect.PointerTo(real)
 	}
-	code, exported := Compiled(method, real)
-	if !exported {
+	code, ok := Compiled(method, real)
+	if !ok {
+		code, ok = bindings.Symbol(method.Pkg().Path(), named.Obj().Name()+"."+method.Name())
+	}
+	if !ok {
 		code = reflect.ValueOf(func() {
 			panic(fmt.Sprintf("the unexported method %s of %s cannot be called through a cell's type", method.Name(), real))
 		})
