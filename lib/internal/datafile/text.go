@@ -15,7 +15,7 @@ func EachLine(ctx context.Context, path string, skip int, visit func(number int,
 		return err
 	}
 	defer f.Close()
-	content, err := unpack(ctx, f)
+	content, err := unpack(ctx, f, false)
 	if err != nil {
 		return inFile(path, err)
 	}
