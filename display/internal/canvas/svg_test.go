@@ -87,7 +87,7 @@ func (e element) lengths(names ...string) (all []complex128) {
 // drawn paints in the frame, after a detour that Pop must undo, and returns the one element that makes.
 func (f frame) drawn(t *testing.T, paint func(vg.Canvas)) element {
 	t.Helper()
-	text, err := Drawing{pageWidth, pageHeight, func(c vg.Canvas) {
+	text, err := Drawing{Width: pageWidth, Height: pageHeight, Paint: func(c vg.Canvas) {
 		for _, move := range f.moves {
 			move(c)
 		}
