@@ -11,5 +11,8 @@
 // [SideBySide] arranges values, a [Slot] updates one in place, and [Save] writes
 // one to a file.
 //
+// [Interact] puts sliders on any function, and [ExploreInput], [ExploreFit],
+// [ExploreErrors] and [ExploreCost] are ready-made ones.
+//
 // Only programs that host cells need [Render], [Escape], [Connect] and [WithProgress].
 package display

@@ -34,6 +34,7 @@ var galleryDir = flag.String("gallery", "", "write every picture and text form i
 var (
 	ctx       = context.Background()
 	notebook  = display.Device{Notebook: true}
+	live      = display.Device{Notebook: true, Live: true}
 	colorCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
 )
 
@@ -210,6 +211,13 @@ func render(t *testing.T, v any, dev display.Device) map[string]string {
 	return bundle.Data
 }
 
+// svgOf returns the first SVG in the forms of a live picture.
+func svgOf(forms map[string]string) string {
+	_, rest, _ := strings.Cut(forms["text/html"], "data:image/svg+xml;base64,")
+	encoded, _, _ := strings.Cut(rest, `"`)
+	return string(must(base64.StdEncoding.DecodeString(encoded)))
+}
+
 func text(t *testing.T, v any) string {
 	t.Helper()
 	return render(t, v, display.Device{})["text/plain"]
@@ -236,12 +244,10 @@ func TestGallery(t *testing.T) {
 				t.Errorf("the bundle has %d bytes, want at most %d", size, maxBytes)
 			}
 			seen := []string{forms["text/plain"]}
-			if svg, ok := forms["image/svg+xml"]; ok {
-				seen = append(seen, wordsOf(t, svg))
-			} else if page, ok := forms["text/html"]; ok {
+			if page, ok := forms["text/html"]; ok {
 				seen = append(seen, wordsOf(t, page))
-			} else {
-				decodePNG(forms["image/png"])
+			} else if decodePNG(forms["image/png"]); len(e.words) > 0 {
+				seen = append(seen, wordsOf(t, string(saved(t, "a.svg", v))))
 			}
 			for _, form := range seen {
 				for _, word := range e.words {

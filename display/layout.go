@@ -76,7 +76,7 @@ func (v view) titled(title string) view {
 func sideBySideHTML(parts []view) (string, error) {
 	var page strings.Builder
 	for _, part := range parts {
-		bundle, err := part.render(Device{Notebook: true})
+		bundle, _, err := part.render(Device{Notebook: true, Live: true})
 		if err != nil {
 			return "", err
 		}

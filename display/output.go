@@ -23,6 +23,13 @@ type Output struct {
 
 	// Warning marks a line of text for standard error.
 	Warning bool
+
+	// Widget, if not nil, has controls that change this output.
+	Widget *Widget
+
+	// Settle, if not nil, returns the form in which a notebook should keep this output.
+	// A host sends that as an update when the cell ends, unless a newer one has come.
+	Settle func() (Bundle, error) `json:"-"`
 }
 
 // A frontEnd is where outputs go.
@@ -97,11 +104,16 @@ type Slot struct {
 // Show shows v in place of what s showed before.
 func (s *Slot) Show(v any) error {
 	to := currentFrontEnd()
-	bundle, err := Render(v, to.dev)
+	view, err := viewOf(v, 0)
 	if err != nil {
 		return err
 	}
-	s.put(to, Output{Bundle: bundle})
+	to.dev.Live = true
+	bundle, settle, err := view.render(to.dev)
+	if err != nil {
+		return err
+	}
+	s.put(to, Output{Bundle: bundle, Settle: settle})
 	return nil
 }
 

@@ -75,6 +75,7 @@ func progressBundle(p sp.Progress, elapsed time.Duration, dev Device) Bundle {
 	if dev.Notebook {
 		b.Data[mimeHTML] = fmt.Sprintf(`<div class="tex2jax_ignore mathjax_ignore">%s %s %s</div>`, html.EscapeString(task), element, status)
 		if p.Live != nil {
+			dev.Live = true
 			live, err := Render(p.Live, dev)
 			if err != nil {
 				live = textBundle(err.Error())

@@ -1,6 +1,7 @@
 package display_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -156,12 +157,15 @@ func TestAwkwardNumbersAreDrawn(t *testing.T) {
 		{-math.MaxFloat64, math.MaxFloat64}, {math.MaxFloat64}, {5e-324, 1e-323}, {1e-300, 1e300}, {1, 1 + 2e-16}, {1e15, 1e15 + 1000},
 	} {
 		for i, v := range append(everyPicture("a", numbers), sp.Weights(numbers)) {
-			bundle, err := display.Render(v, notebook)
+			bundle, err := display.Render(v, live)
+			if err == nil && bundle.Data["text/html"] != "" {
+				_, err = display.Render(v, notebook)
+			}
 			if err != nil {
 				t.Errorf("%v in picture %d, %T: %v", numbers, i, v, err)
 			}
 			// A NaN on the page would become a coordinate of 19 digits.
-			if svg := bundle.Data["image/svg+xml"]; strings.Contains(svg, "92233720368") || strings.Contains(svg, `"NaN`) {
+			if svg := svgOf(bundle.Data); strings.Contains(svg, "92233720368") || strings.Contains(svg, `"NaN`) {
 				t.Errorf("%v in picture %d, %T: a coordinate is not a number", numbers, i, v)
 			}
 		}
@@ -186,11 +190,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	const name = "<i>&$x$\x1b[2J\r\u202e\xff"
 	const want = `<i>&$x$\x1b`
 	for i, v := range everyPicture(name, []float64{1, 2}) {
-		forms := render(t, v, notebook)
-		markup, ok := forms["image/svg+xml"]
-		if !ok {
-			markup = forms["text/html"]
-		}
+		forms := render(t, v, live)
+		markup := cmp.Or(svgOf(forms), forms["text/html"])
 		if words := wordsOf(t, strings.ReplaceAll(markup, `"></div>`, `"/></div>`)); !strings.Contains(words, want) {
 			t.Errorf("picture %d, %T: the name is missing from %q", i, v, words)
 		}
@@ -248,10 +249,13 @@ func TestEachDeviceGetsWhatItCanShow(t *testing.T) {
 	}{
 		{chart, display.Device{}, nil},
 		{chart, pictures, []string{"image/png"}},
-		{&chart, notebook, []string{"image/svg+xml", "text/html"}},
+		{&chart, notebook, []string{"image/png"}},
+		{chart, live, []string{"text/html"}},
 		{table, pictures, nil},
 		{table, notebook, []string{"text/html"}},
-		{display.SideBySide(chart, table), notebook, []string{"text/html"}},
+		{display.SideBySide(chart, table), notebook, []string{"image/png"}},
+		{display.SideBySide(table, table), notebook, []string{"text/html"}},
+		{display.SideBySide(chart, display.LaTeX("x")), notebook, []string{"text/html", "image/png"}},
 		{display.SideBySide(chart, table), pictures, []string{"image/png"}},
 		{display.Markdown("*a*"), notebook, []string{"text/markdown"}},
 		{display.Markdown("*a*"), pictures, nil},

@@ -48,11 +48,12 @@ type Result struct {
 }
 
 // A Session is a sequence of cells that share their definitions. Its methods may
-// be called concurrently; all but Interrupt, Close, Count and History wait for the
-// running cell.
+// be called concurrently; all but Interrupt, Close, Count, History, Move and Release
+// wait for the running cell.
 type Session struct {
 	options Options
 	out     *switchboard
+	mover   mover
 
 	turn    sync.Mutex // held for a whole cell, and guards the fields below
 	device  display.Device
@@ -91,11 +92,10 @@ func NewSession(front Frontend, options Options) (*Session, error) {
 func (s *Session) Run(ctx context.Context, cell Cell) (Result, error) {
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, end := s.interruptible(ctx)
+	defer end()
 
 	s.mu.Lock()
-	s.running = &run{cancel: cancel}
 	name := "input"
 	if !cell.Unnumbered {
 		s.history = append(s.history, Entry{Number: len(s.history) + 1, Source: cell.Source})
@@ -115,7 +115,6 @@ func (s *Session) Run(ctx context.Context, cell Cell) (Result, error) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.running = nil
 	if failure != nil {
 		return Result{}, failure
 	}
@@ -123,6 +122,20 @@ func (s *Session) Run(ctx context.Context, cell Cell) (Result, error) {
 		s.history[len(s.history)-1].Value = result.Values[n-1].Data["text/plain"]
 	}
 	return result, nil
+}
+
+// interruptible returns a context that Interrupt cancels, until end is called.
+func (s *Session) interruptible(ctx context.Context) (_ context.Context, end func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running = &run{cancel: cancel}
+	return ctx, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.running = nil
+		cancel()
+	}
 }
 
 // runSource runs the Go and the magics of a cell in turn, until one fails.

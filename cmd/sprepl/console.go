@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/term"
@@ -24,7 +25,8 @@ type console struct {
 	editor      *editor.Editor // nil unless the terminal is a capable one
 	typedAhead  string
 	lines       lineReader
-	interrupts  chan struct{} // Ctrl-C, for a prompt that has no editor
+	widget      atomic.Pointer[display.Output] // the latest that the running cell has shown
+	interrupts  chan struct{}                  // Ctrl-C, for a prompt that has no editor
 
 	// onTermination, if not nil, is given a [termination] in place of exiting at once.
 	onTermination func(error)
@@ -128,9 +130,11 @@ func (c *console) show(result interp.Result) {
 		c.Display(display.Output{Bundle: value})
 	}
 	if result.Help != "" {
-		c.Display(display.Output{Bundle: display.Bundle{Data: map[string]string{"text/plain": display.Escape(result.Help)}}})
+		c.Display(display.Output{Bundle: textBundle(display.Escape(result.Help))})
 	}
-	c.EndCell()
+	if c.editor == nil || c.widget.Load() == nil { // or it is about to be redrawn
+		c.EndCell()
+	}
 }
 
 // fail reports the failure that ends a script, and returns its exit status.

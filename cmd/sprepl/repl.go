@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -75,7 +76,7 @@ func (c *console) exchange(draft string) (blank bool, err error) {
 	default:
 		c.Error(failure.Report)
 	}
-	return false, c.Err()
+	return false, cmp.Or(c.steer(), c.Err())
 }
 
 // runPiped runs cells as they arrive. Like a user at the prompt it goes on after a

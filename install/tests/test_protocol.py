@@ -2,6 +2,7 @@
 
 import tempfile
 
+import ipywidgets
 import pytest
 import zmq
 from jupyter_client.session import Session
@@ -167,10 +168,36 @@ def test_a_long_fit_shows_one_bar_that_then_goes(kernel):
     assert updates[-1]["data"] == {"text/plain": ""}
 
 
-def test_comms_are_refused(kernel):
+def test_unknown_comms_are_refused(kernel):
     assert kernel.answer(kernel.client.comm_info()).reply["comms"] == {}
     (closed,) = kernel.outputs(kernel.send("shell", "comm_open", {"comm_id": "c", "target_name": "t", "data": {}}))
     assert (closed["msg_type"], closed["content"]["comm_id"]) == ("comm_close", "c")
+
+
+def test_widget_models_are_valid_for_ipywidgets(kernel):
+    answer = kernel.run("""display.Interact(func(a, b float64, n int, s string, on bool) any { return a },
+        display.Slider("a", 0, 1, 0.5), display.LogSlider("b", 1e-6, 1, 1e-3), display.IntSlider("n", 1, 9, 3),
+        display.Choice("s", "x", "y"), display.Checkbox("on", true))""")
+    made = {}
+
+    def resolved(value):
+        return [*map(resolved, value)] if isinstance(value, list) else made.get(str(value), value)
+
+    for message in (m for m in answer.outputs if m["msg_type"] == "comm_open"):
+        assert message["metadata"] == {"version": ipywidgets.__protocol_version__}
+        state = message["content"]["data"]["state"]
+        name = state["_model_name"].removesuffix("Model")
+        kind = getattr(ipywidgets, name, None) or getattr(ipywidgets.widgets.widget_description, name)
+        given = {key: resolved(value) for key, value in state.items() if not key.startswith("_") and key != "style"}
+        widget = kind(**given, **({"options": state["_options_labels"]} if name == "Dropdown" else {}))
+        theirs = widget.get_state()
+        assert set(state) <= set(theirs)
+        assert all(theirs[key] == state[key] for key in state if key.startswith(("_model", "_view", "value")))
+        made["IPY_MODEL_" + message["content"]["comm_id"]] = widget
+    view, still = answer.of_type("display_data")
+    box = made["IPY_MODEL_" + view["data"]["application/vnd.jupyter.widget-view+json"]["model_id"]]
+    assert [control.value for control in box.children[:5]] == [0.5, 1e-3, 3, "x", True]
+    assert still["data"] == {"text/plain": "0.5"}
 
 
 def test_a_large_message_passes(kernel):

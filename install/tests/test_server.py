@@ -17,6 +17,7 @@ import psutil
 import pytest
 import websocket
 from selenium import webdriver
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from support import TIMEOUT, wait_for_end, wait_until
@@ -132,6 +133,13 @@ class Lab:
         script = "return window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
         wait_until(lambda: self.browser.execute_script(script), "an idle kernel", timeout=2 * TIMEOUT)
 
+    def until_ready(self):
+        self.until_idle()
+        wait_until(lambda: not self.texts("#jupyterlab-splash"), "the splash screen to go")
+
+    def command(self, name):
+        self.browser.execute_script("window.jupyterapp.commands.execute(arguments[0])", name)
+
     def type(self, *keys):
         editor = self.browser.find_elements(By.CSS_SELECTOR, ".jp-Notebook .jp-Cell .cm-content")[-1]
         editor.click()
@@ -147,14 +155,61 @@ class Lab:
         self.browser.find_element(By.CSS_SELECTOR, f'.jp-NotebookPanel-toolbar [data-command="{command}"]').click()
 
 
-def test_jupyterlab(server, browser):
+def open_notebook(server, browser, name, *cells):
     spec = {"name": "spkernel", "display_name": "Go (structpred)", "language": "go"}
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()], metadata={"kernelspec": spec})
-    nbformat.write(notebook, server.folder / "try.ipynb")
-    browser.get(f"http://{server.address}/lab/tree/try.ipynb?token={server.token}")
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)], metadata={"kernelspec": spec})
+    nbformat.write(notebook, server.folder / f"{name}.ipynb")
+    browser.get(f"http://{server.address}/lab/workspaces/{name}/tree/{name}.ipynb?token={server.token}")
     lab = Lab(browser)
-    lab.until_idle()
-    wait_until(lambda: not lab.texts("#jupyterlab-splash"), "the splash screen to go")
+    lab.until_ready()
+    return lab
+
+
+SLIDER = """data := sp.DigitSegments()
+display.Interact(func(lambda float64) any {
+    alpha := sp.FScore(7).QS(sp.Ridge(sp.Gaussian(1e-3), lambda)).Fit(ctx, data.Head(200)).Alpha(data.X[900])
+    return display.Line(nil, alpha).Title(fmt.Sprintf("λ is %.1g", lambda))
+}, display.LogSlider("λ", 1e-6, 1, 1e-3))"""
+
+
+def test_dragging_a_slider_changes_the_picture(server, browser):
+    lab = open_notebook(server, browser, "slider", SLIDER)
+
+    def pictures():
+        script = """return [...document.querySelectorAll('.jp-OutputArea-output img')]
+            .filter(i => i.checkVisibility() && i.naturalWidth > 100).map(i => [i.alt, i.src])"""
+        return browser.execute_script(script)
+
+    def drag(pixels, title):
+        handle = wait_until(lambda: browser.find_elements(By.CSS_SELECTOR, ".noUi-handle"), "a slider")[0]
+        mouse = ActionChains(browser, duration=20).click_and_hold(handle)
+        for _ in range(10):
+            mouse.move_by_offset(pixels // 10, 0)
+        mouse.release().perform()
+        wait_until(lambda: [alt for alt, _ in pictures()] == [title], lambda: f"{title} in {str(pictures())[:200]}")
+        return pictures()[0][1]
+
+    lab.press("notebook:run-cell-and-select-next")
+    lab.see(".widget-readout", "0.001")
+    ((_, first),) = wait_until(lambda: len(pictures()) == 1 and pictures(), "one picture")
+    assert drag(250, "λ is 1") != first
+
+    lab.command("docmanager:save")
+    wait_until(lambda: "widget-view" in (server.folder / "slider.ipynb").read_text(), "the saved notebook")
+    browser.refresh()
+    lab.until_ready()
+    assert drag(-380, "λ is 1e-06") != first
+
+    # With its kernel gone, the notebook shows the picture at the starting value.
+    for session in server.call("GET", "sessions"):
+        server.call("DELETE", f"sessions/{session['id']}")
+    browser.refresh()
+    lab.until_ready()
+    wait_until(lambda: [src for _, src in pictures()] == [first], "the first picture")
+
+
+def test_jupyterlab(server, browser):
+    lab = open_notebook(server, browser, "try", "")
 
     lab.run("kept := 6; kept * 7", shows="42")
 
@@ -166,6 +221,13 @@ def test_jupyterlab(server, browser):
     lab.see(".jp-Completer-item", "ToUpperSpecial")
     browser.switch_to.active_element.send_keys(Keys.ENTER)
     lab.run('("quiet")', shows="QUIET")
+
+    lab.run("var a, b int; fmt.Scanln(&a); fmt.Scanln(&b); a * b", shows="")
+    unanswered = ".jp-Stdin-input:placeholder-shown"  # an answered box stays for a moment
+    for answer in ("111", "9"):
+        (box,) = wait_until(lambda: browser.find_elements(By.CSS_SELECTOR, unanswered), "a question")
+        box.send_keys(answer, Keys.ENTER)
+    lab.see(".jp-OutputArea-output", "999")
 
     lab.run('fmt.Println("spinning"); for {}', shows="spinning")
     lab.press("notebook:interrupt-kernel")

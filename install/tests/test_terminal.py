@@ -16,6 +16,7 @@ import pytest
 from support import TIMEOUT, wait_for_end, wait_until
 
 UP, DOWN, CTRL_C, CTRL_D, CTRL_R, SHIFT_TAB = "\x1b[A", "\x1b[B", "\x03", "\x04", "\x12", "\x1b[Z"
+LEFT, RIGHT = "\x1b[D", "\x1b[C"
 PICTURE = "sp.FScore(2).Matrix()"
 
 
@@ -188,7 +189,7 @@ def test_a_signal_restores_the_terminal(terminal, sent):
 def test_ctrl_z_suspends_and_fg_resumes(open_terminal):
     shell = open_terminal("--norc", "--noprofile", program="bash", PS1="shell$ ", HISTFILE="")
     shell.type("sprepl\r", 1)
-    shell.type("40 + \x1b[D\x1b[D\x1b[D", r"40 \+")
+    shell.type("40 + " + 3 * LEFT, r"40 \+")
     shell.type("\x1a", r"Stopped.*\nshell\$\Z")
     (sprepl,) = psutil.Process(shell.child.pid).children()
     shell.until(lambda: all(p.status() == psutil.STATUS_STOPPED for p in [sprepl, *sprepl.children()]))
@@ -200,6 +201,17 @@ def test_ctrl_z_suspends_and_fg_resumes(open_terminal):
     shell.type("fg\r", r"fg\nsprepl\Z")
     shell.until(lambda: sprepl.status() != psutil.STATUS_STOPPED)
     shell.type(CTRL_C, 3)
+
+
+def test_arrow_keys_move_controls(terminal):
+    terminal.type("n, twice := display.IntSlider(`n`, 0, 20, 2), display.Checkbox(`twice`, false)\r", 2)
+    terminal.type("f := func(n int, twice bool) any { if twice { n *= 2 }; return fmt.Sprint(`got `, 120/n) }\r", 3)
+    terminal.type("display.Interact(f, n, twice)\r", r"twice\)\ngot 60\n◀ n = 2 ▶   twice = false")
+    terminal.type(LEFT * 2, r"twice\)\npanic: .*divide by zero[^◀]*\n◀ n = 0 ▶")
+    terminal.type(RIGHT * 3 + DOWN + RIGHT, r"twice\)\ngot 20\nn = 3   ◀ twice = true ▶")
+    terminal.type("6 * 7\r", r"twice\)\ngot 20\nn = 3   twice = true\nsp\[4\]> 6 \* 7\n42\n")
+    terminal.type("display.Interact(f, n, twice)\r", "◀")
+    terminal.type("\r", 6)
 
 
 def test_no_color_on_a_terminal_that_answers_nothing(open_terminal):
@@ -237,7 +249,8 @@ def test_pictures_as_png(open_terminal, options, payload):
 def test_clear_removes_kittys_pictures(open_terminal):
     terminal = open_terminal("-e", f"display.Show({PICTURE}, {PICTURE}); display.Clear()", TERM="xterm-kitty")
     terminal.child.expect(pexpect.EOF, timeout=TIMEOUT)
-    commands = [dict(re.findall(r"(\w)=(\w+)", keys)) for keys in re.findall(r"\x1b_G([^;\x1b]*)", terminal.child.before)]
+    keys = re.findall(r"\x1b_G([^;\x1b]*)", terminal.child.before)
+    commands = [dict(re.findall(r"(\w)=(\w+)", text)) for text in keys]
     shown, deleted = ({c["i"] for c in commands if c.get("a") == action} for action in "Td")
     assert len(shown) == 2 and shown == deleted
 
@@ -246,7 +259,8 @@ def test_sixel_takes_the_size_of_a_cell_from_the_system(open_terminal):
     terminal = open_terminal(attributes="62;4")
     fcntl.ioctl(terminal.child.child_fd, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 100 * 15, 24 * 30))
     terminal.child.send(PICTURE + "\r")
-    rows, height = terminal.until(lambda: re.search(r'\x1b\[(\d+)A\x1b7\x1bP[\d;]*q"1;1;\d+;(\d+)#', terminal.raw)).groups()
+    picture = re.compile(r'\x1b\[(\d+)A\x1b7\x1bP[\d;]*q"1;1;\d+;(\d+)#')
+    rows, height = terminal.until(lambda: picture.search(terminal.raw)).groups()
     assert int(height) == 30 * int(rows)
 
 

@@ -55,10 +55,15 @@ func (p Pixels) Enlarged(width, height int) image.Image {
 }
 
 // PNG encodes d with density pixels to the point.
-func (d Drawing) PNG(density int) ([]byte, error) {
+func (d Drawing) PNG(density int) ([]byte, error) { return EncodePNG(d.raster(density)) }
+
+// SmallPNG is PNG in at most 256 colours, which takes about a third of the space.
+func (d Drawing) SmallPNG(density int) ([]byte, error) { return EncodePNG(paletted(d.raster(density))) }
+
+func (d Drawing) raster(density int) *image.RGBA {
 	c := vgimg.NewWith(vgimg.UseWH(vg.Length(d.Width), vg.Length(d.Height)), vgimg.UseDPI(72*density))
 	d.Paint(&pngCanvas{Canvas: c})
-	return EncodePNG(c.Image())
+	return c.Image().(*image.RGBA)
 }
 
 // EncodePNG returns img as a PNG file.
@@ -115,7 +120,9 @@ func (c *pngCanvas) DrawImage(r vg.Rectangle, img image.Image) {
 	dots := func(l vg.Length) int { return int(math.Round(l.Dots(c.DPI()))) }
 	_, height := c.Size()
 	to := image.Rect(dots(r.Min.X), dots(height-r.Max.Y), dots(r.Max.X), dots(height-r.Min.Y))
-	xdraw.NearestNeighbor.Scale(c.Image(), to, pixels.Image, img.Bounds(), xdraw.Over, nil)
+	source := image.NewRGBA(img.Bounds()) // the one kind that is scaled quickly
+	xdraw.Copy(source, source.Rect.Min, pixels.Image, source.Rect, xdraw.Src, nil)
+	xdraw.NearestNeighbor.Scale(c.Image(), to, source, source.Rect, xdraw.Over, nil)
 }
 
 // PDF encodes d as one page, with its text as outlines.

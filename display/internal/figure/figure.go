@@ -49,17 +49,13 @@ func Draw(b Block) canvas.Drawing {
 	}}
 }
 
-// PNG draws b with density pixels for each of the page's, and gives its size on the page.
-func PNG(b Block, density int) (data []byte, size image.Point, err error) {
-	if m, ok := b.(Image); ok { // it needs no page around it
-		area := m.layout()
-		size = image.Pt(int(area.width), int(area.height))
-		data, err = canvas.EncodePNG(canvas.Pixels{Image: m.fitted(density * maxImageSide)}.Enlarged(density*size.X, density*size.Y))
-		return data, size, err
-	}
-	d := Draw(b)
-	data, err = d.PNG(density)
-	return data, image.Pt(int(d.Width), int(d.Height)), err
+// PNG encodes the image, with no page around it, at density pixels for each of the
+// page's. It also gives its size on the page.
+func (m Image) PNG(density int) (data []byte, size image.Point, err error) {
+	area := m.layout()
+	size = image.Pt(int(area.width), int(area.height))
+	data, err = canvas.EncodePNG(canvas.Pixels{Image: m.fitted(density * maxImageSide)}.Enlarged(density*size.X, density*size.Y))
+	return data, size, err
 }
 
 // Pictorial reports whether b holds anything but words and tables.

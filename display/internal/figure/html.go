@@ -8,6 +8,9 @@ import (
 
 // HTML returns the words and tables of b as part of a page, where they take its
 // theme and can be selected. It is for blocks that are not [Pictorial].
+//
+// It uses only the elements that nbconvert keeps when it sanitises a page, and so no
+// th, thead, tbody or small.
 func HTML(b Block) string {
 	var page strings.Builder
 	writeHTML(&page, b)
@@ -48,7 +51,7 @@ func (c Caption) writeHTML(page *strings.Builder) {
 	}
 	note := func(text string) {
 		if text != "" {
-			fmt.Fprintf(page, "<div><small>%s</small></div>", escape(text))
+			fmt.Fprintf(page, `<div style="font-size:smaller">%s</div>`, escape(text))
 		}
 	}
 	note(c.Subtitle)
@@ -59,22 +62,21 @@ func (c Caption) writeHTML(page *strings.Builder) {
 }
 
 func (tb Table) writeHTML(page *strings.Builder) {
-	cell := func(tag string, j int, content string) {
+	cell := func(role string, j int, content string) {
 		align := "left"
 		if tb.Right[j] {
 			align = "right"
 		}
-		fmt.Fprintf(page, `<%s style="text-align:%s">%s</%[1]s>`, tag, align, content)
+		fmt.Fprintf(page, `<td%s style="text-align:%s">%s</td>`, role, align, content)
 	}
 	page.WriteString(`<table style="margin:4px 0">`)
 	if tb.Header != nil {
-		page.WriteString("<thead><tr>")
+		page.WriteString(`<tr style="background:none;border-bottom:1px solid #999">`)
 		for j, name := range tb.Header {
-			cell("th", j, escape(name))
+			cell(` role="columnheader"`, j, "<b>"+escape(name)+"</b>")
 		}
-		page.WriteString("</tr></thead>")
+		page.WriteString("</tr>")
 	}
-	page.WriteString("<tbody>")
 	for _, row := range tb.Rows {
 		page.WriteString("<tr>")
 		for j, e := range row {
@@ -84,9 +86,9 @@ func (tb Table) writeHTML(page *strings.Builder) {
 			} else if e.Color != Ink {
 				content = fmt.Sprintf(`<span style="color:#%06x">%s</span>`, e.Color, content)
 			}
-			cell("td", j, content)
+			cell("", j, content)
 		}
 		page.WriteString("</tr>")
 	}
-	page.WriteString("</tbody></table>")
+	page.WriteString("</table>")
 }

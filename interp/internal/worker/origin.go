@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/structpred/structpred/display"
 	"github.com/structpred/structpred/interp/internal/engine/support"
 )
 
@@ -42,18 +41,27 @@ func (s *sorter) turnTo(origin int) {
 
 // sort calls usual, unless the calling goroutine is an earlier request's.
 func (s *sorter) sort(late Late, usual func()) {
-	late.Origin, _ = support.Context().Value(originKey{}).(int)
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if late.Origin == 0 || late.Origin == s.present {
+	if late.Origin = s.lateOrigin(); late.Origin == 0 {
 		usual()
 	} else {
 		s.send(event{Late: new(late)})
 	}
 }
 
-func (s *sorter) display(out display.Output) {
-	s.sort(Late{Display: &out}, func() { s.send(event{Display: &out}) })
+// isLate reports whether the calling goroutine is an earlier request's.
+func (s *sorter) isLate() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.lateOrigin() != 0
+}
+
+func (s *sorter) lateOrigin() int {
+	if origin, _ := support.Context().Value(originKey{}).(int); origin != s.present {
+		return origin
+	}
+	return 0
 }
 
 // The names of the two streams' files.

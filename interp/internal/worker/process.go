@@ -242,6 +242,9 @@ func (p *Process) supplyInput(ctx context.Context) {
 	}
 }
 
+// Release has the worker forget a widget. It may overlap a Call.
+func (p *Process) Release(widget string) { p.send(Request{Op: release, Name: widget}) }
+
 // Done is closed when the worker has ended and all its output is delivered.
 func (p *Process) Done() <-chan struct{} { return p.done }
 

@@ -31,28 +31,31 @@ const (
 	CompletePath Op = "complete path" // Text
 	Inspect      Op = "inspect"       // Text, Cursor
 	Describe     Op = "describe"      // Text
+	Draw         Op = "draw"          // Name, Values: call a widget's function
 	Guard        Op = "guard"         // Files: from now on, cells may change no other file that is there
 	Unguard      Op = "unguard"       // nothing
 )
 
-// The operations that act on the request in progress.
+// The operations that act at once, even on a request in progress.
 const (
 	cancel   Op = "cancel"
 	input    Op = "input" // Text
 	endInput Op = "end of input"
+	release  Op = "release" // Name: forget a widget
 )
 
 // A Request is a message to the worker.
 type Request struct {
 	Op      Op
-	Name    string   `json:",omitempty"`
-	Text    string   `json:",omitempty"`
-	Cursor  int      `json:",omitempty"` // in bytes
-	Steps   int      `json:",omitempty"` // as in a Source
-	Sources []Source `json:",omitempty"`
-	Quiet   bool     `json:",omitempty"` // do not render the last expression's values
-	Files   []File   `json:",omitempty"`
-	Origin  int      `json:",omitempty"` // comes back with what its goroutines put out after it
+	Name    string    `json:",omitempty"`
+	Text    string    `json:",omitempty"`
+	Cursor  int       `json:",omitempty"` // in bytes
+	Steps   int       `json:",omitempty"` // as in a Source
+	Sources []Source  `json:",omitempty"`
+	Quiet   bool      `json:",omitempty"` // do not render the last expression's values
+	Values  []float64 `json:",omitempty"`
+	Files   []File    `json:",omitempty"`
+	Origin  int       `json:",omitempty"` // comes back with what its goroutines put out after it
 	Device  display.Device
 }
 

@@ -53,6 +53,7 @@ type server struct {
 	keyboard *keyboard // nil if standard input was inherited
 	sorter   sorter
 	ledger   ledger
+	stage    stage
 
 	sending sync.Mutex
 	events  *json.Encoder
@@ -75,6 +76,7 @@ func newServer(s setup) *server {
 	}
 	srv.sorter.send = srv.send
 	srv.ledger.written, srv.ledger.open = map[string]File{}, map[string]handle{}
+	srv.stage.widgets = map[string]*display.Widget{}
 	if s.OneStream {
 		srv.marked = srv.marked[:1]
 	}
@@ -92,6 +94,11 @@ func (s *server) Wrap(fn *types.Func, code reflect.Value) reflect.Value {
 
 func (s *server) Stderr() io.Writer { return s.sorter.writer(os.Stderr) }
 
+func (s *server) display(out display.Output) {
+	s.stage.keep(out, s.sorter.isLate())
+	s.sorter.sort(Late{Display: &out}, func() { s.send(event{Display: &out}) })
+}
+
 func (s *server) serve() {
 	support.TheHost = s
 	jobs := make(chan job, 1)
@@ -101,9 +108,10 @@ func (s *server) serve() {
 		fatal(err)
 	}
 	for j := range jobs {
-		display.Connect(j.Device, s.sorter.display)
+		display.Connect(j.Device, s.display)
 		s.sorter.turnTo(j.Origin)
 		reply := s.answer(e, j)
+		s.stage.settle(func(out display.Output) { s.send(event{Display: &out}) })
 		s.sorter.turnTo(0)
 		reply.Dir, _ = os.Getwd() // empty if it has been removed
 		s.send(event{Reply: &reply})
@@ -123,6 +131,8 @@ func (s *server) answer(e *evaluator, j job) (reply Reply) {
 		}()
 	}
 	switch j.Op {
+	case Draw:
+		reply = s.stage.draw(j.ctx, e, j.Request)
 	case Guard:
 		s.ledger.guard(j.Files)
 	case Unguard:
@@ -151,6 +161,8 @@ func (s *server) listen(jobs chan<- job) {
 			interrupt()
 		case input:
 			s.keyboard.supply(r.Text)
+		case release:
+			s.stage.release(r.Name)
 		case endInput:
 			s.keyboard.end()
 		default:

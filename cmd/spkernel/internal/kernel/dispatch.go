@@ -22,10 +22,10 @@ var shellHandlers = map[string]handler{
 	"inspect_request":     (*Kernel).inspect,
 	"is_complete_request": (*Kernel).isComplete,
 	"history_request":     (*Kernel).history,
-	"comm_info_request":   func(*Kernel, message.Message) (object, error) { return object{"comms": object{}}, nil },
-	"comm_open":           (*Kernel).refuseComm,
-	"comm_msg":            noReply,
-	"comm_close":          noReply,
+	"comm_info_request":   onComm((*Kernel).commInfo),
+	"comm_open":           onComm((*Kernel).commOpen),
+	"comm_msg":            (*Kernel).commMessage,
+	"comm_close":          onComm((*Kernel).commClose),
 	"shutdown_request":    (*Kernel).confirmShutdown, // where clients before 5.4 send it
 }
 
@@ -34,8 +34,6 @@ var controlHandlers = map[string]handler{
 	"interrupt_request":   func(*Kernel, message.Message) (object, error) { return object{}, nil },
 	"shutdown_request":    (*Kernel).confirmShutdown,
 }
-
-func noReply(*Kernel, message.Message) (object, error) { return nil, nil }
 
 func (k *Kernel) serveShell(request message.Message) {
 	handle := shellHandlers[request.Type]
@@ -109,18 +107,6 @@ func (k *Kernel) info(message.Message) (object, error) {
 		"debugger":           false,
 		"supported_features": []string{},
 	}, nil
-}
-
-// refuseComm closes a comm at once, since the kernel has no targets.
-func (k *Kernel) refuseComm(request message.Message) (object, error) {
-	var content struct {
-		ID string `json:"comm_id"`
-	}
-	if err := parse(request, &content); err != nil {
-		return nil, err
-	}
-	k.publish(request, "comm_close", object{"comm_id": content.ID, "data": object{}})
-	return nil, nil
 }
 
 func (k *Kernel) confirmShutdown(request message.Message) (object, error) {

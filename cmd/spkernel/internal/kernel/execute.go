@@ -35,7 +35,9 @@ func (k *Kernel) execute(request message.Message) (object, error) {
 		return nil, err
 	}
 	request.Content = nil // the session keeps front for as long as it lasts
-	front := frontend{k, request, e.Silent, e.AllowStdin}
+	cell, gone := cellOf(request, e.Code)
+	k.freeCells(request, gone)
+	front := frontend{k, request, cell, e.Silent, e.AllowStdin}
 	numbered := e.StoreHistory && !e.Silent && strings.TrimSpace(e.Code) != ""
 	count := k.session.Count()
 	if numbered {

@@ -19,6 +19,7 @@ const stdinPatience = 2 * time.Second
 type frontend struct {
 	*Kernel
 	request            message.Message
+	cell               string // see cellOf
 	silent, allowStdin bool
 }
 
@@ -35,6 +36,9 @@ func (f frontend) Display(out display.Output) {
 	if out.Clear {
 		f.output("clear_output", object{"wait": false})
 		return
+	}
+	if out.Widget != nil && !f.silent {
+		f.showWidget(out)
 	}
 	content := bundleContent(out.Bundle)
 	content["transient"] = object{}

@@ -29,10 +29,12 @@ type Kernel struct {
 	sockets                          []io.Closer
 
 	session *interp.Session
+	widgets widgets
 
 	queue       chan message.Message // of the shell channel
 	lastArrival atomic.Pointer[time.Time]
-	doomed      int // how many queued requests precede the news that a cell failed
+	doomed      int          // how many queued requests precede the news that a cell failed
+	queuedComms atomic.Int64 // how many queued messages are a comm_msg
 	inputs      chan string
 
 	controlling sync.Mutex
@@ -51,6 +53,7 @@ func New(c message.Connection) (*Kernel, error) {
 		queue:    make(chan message.Message, shellBacklog),
 		inputs:   make(chan string, 1),
 		shutdown: make(chan struct{}),
+		widgets:  widgets{controls: map[string]bool{}},
 	}
 	k.stop = sync.OnceFunc(func() { close(k.shutdown) })
 	if err = k.bind(c); err == nil {
@@ -98,6 +101,9 @@ func (k *Kernel) Serve(ctx context.Context) {
 	go k.control.Serve(k.verified(k.serveControl))
 	go k.shell.Serve(k.verified(func(request message.Message) {
 		k.lastArrival.Store(new(time.Now()))
+		if request.Type == "comm_msg" {
+			k.queuedComms.Add(1)
+		}
 		k.queue <- request
 	}))
 	go func() {
@@ -129,7 +135,7 @@ func (k *Kernel) verified(handle func(message.Message)) func([][]byte) {
 }
 
 func (k *Kernel) welcome(topic []byte) [][]byte {
-	frames, err := k.codec.Encode([][]byte{topic}, message.Message{}, "iopub_welcome", object{"subscription": string(topic)})
+	frames, err := k.codec.Encode([][]byte{topic}, message.Message{}, "iopub_welcome", nil, object{"subscription": string(topic)})
 	if err != nil {
 		log.Print(err)
 	}
@@ -137,7 +143,11 @@ func (k *Kernel) welcome(topic []byte) [][]byte {
 }
 
 func (k *Kernel) publish(parent message.Message, msgType string, content object) {
-	frames, err := k.codec.Encode([][]byte{[]byte(msgType)}, parent, msgType, content)
+	k.publishWith(parent, msgType, nil, content)
+}
+
+func (k *Kernel) publishWith(parent message.Message, msgType string, metadata, content object) {
+	frames, err := k.codec.Encode([][]byte{[]byte(msgType)}, parent, msgType, metadata, content)
 	if err != nil {
 		log.Printf("cannot publish %s: %v", msgType, err)
 		return
@@ -146,7 +156,7 @@ func (k *Kernel) publish(parent message.Message, msgType string, content object)
 }
 
 func (k *Kernel) send(socket *transport.Router, parent message.Message, msgType string, content object) error {
-	frames, err := k.codec.Encode(parent.Route, parent, msgType, content)
+	frames, err := k.codec.Encode(parent.Route, parent, msgType, nil, content)
 	if err == nil {
 		err = socket.Send(frames)
 	}

@@ -30,10 +30,11 @@ var (
 // A Message is one that a client sent. The zero Message is the parent of
 // messages that answer nothing.
 type Message struct {
-	Route   [][]byte // the frames that lead a reply back to the client
-	ID      string
-	Type    string
-	Content json.RawMessage
+	Route    [][]byte // the frames that lead a reply back to the client
+	ID       string
+	Type     string
+	Metadata json.RawMessage
+	Content  json.RawMessage
 
 	header json.RawMessage // echoed as it came, with the fields that we do not know
 }
@@ -120,11 +121,11 @@ func (c *Codec) Decode(frames [][]byte) (Message, error) {
 	if err := json.Unmarshal(parts[0], &h); err != nil {
 		return Message{}, fmt.Errorf("malformed header: %w", err)
 	}
-	return Message{Route: frames[:at], ID: h.ID, Type: h.Type, Content: parts[3], header: parts[0]}, nil
+	return Message{Route: frames[:at], ID: h.ID, Type: h.Type, Metadata: parts[2], Content: parts[3], header: parts[0]}, nil
 }
 
-// Encode returns the frames of a new message that follows from parent.
-func (c *Codec) Encode(route [][]byte, parent Message, msgType string, content any) ([][]byte, error) {
+// Encode returns the frames of a new message that follows from parent. Its metadata may be nil.
+func (c *Codec) Encode(route [][]byte, parent Message, msgType string, metadata map[string]any, content any) ([][]byte, error) {
 	head, err := json.Marshal(header{
 		ID:       fmt.Sprintf("%s_%d", c.session, c.sent.Add(1)),
 		Type:     msgType,
@@ -141,6 +142,11 @@ func (c *Codec) Encode(route [][]byte, parent Message, msgType string, content a
 		return nil, err
 	}
 	parts := [][]byte{head, emptyObject, emptyObject, body}
+	if metadata != nil {
+		if parts[2], err = json.Marshal(metadata); err != nil {
+			return nil, err
+		}
+	}
 	if parent.header != nil {
 		parts[1] = parent.header
 	}

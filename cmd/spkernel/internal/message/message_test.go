@@ -48,7 +48,7 @@ func TestReplyEchoesRouteAndWholeHeader(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		reply, err := c.Encode(request.Route, request, "x_reply", map[string]int{})
+		reply, err := c.Encode(request.Route, request, "x_reply", nil, map[string]int{})
 		if err != nil {
 			t.Fatal(err)
 		}

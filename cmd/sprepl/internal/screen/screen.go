@@ -35,6 +35,7 @@ type Screen struct {
 	slot      slot            // the last thing shown, if it can be replaced
 	pictures  []picture       // those of this cell that are on the screen
 	postponed *display.Output // the newest update, where nothing can be replaced
+	raw       bool
 	barShown  bool
 	barLogged time.Time
 	held      *backlog // while the editor has the terminal
@@ -125,6 +126,29 @@ func (s *Screen) Display(out display.Output) {
 			s.show(out)
 		}
 	})
+}
+
+// Replace shows some values in place of what was shown under an ID, or below it if
+// more has been shown since.
+func (s *Screen) Replace(id string, values []display.Bundle) {
+	s.do("", func() {
+		if id == s.slot.id {
+			s.eraseFrom(s.slot.row)
+		}
+		s.endLine(s.out)
+		start := s.row
+		for _, value := range values {
+			s.show(display.Output{Bundle: value})
+		}
+		s.slot = slot{id, start}
+	})
+}
+
+// SetRaw says whether the terminal is in raw mode, where a newline only moves down.
+func (s *Screen) SetRaw(raw bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.raw = raw
 }
 
 // EndCell leaves the cursor at the start of a line, below all output so far.
@@ -277,6 +301,9 @@ func (s *Screen) advance(text string) {
 }
 
 func (s *Screen) write(f *os.File, text string) {
+	if s.raw && s.shares(f) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
 	if _, err := f.WriteString(text); err != nil && f == s.out && s.failure == nil {
 		s.failure = err
 	}
