@@ -7,6 +7,7 @@ require (
 	git.sr.ht/~sbinet/gg v0.7.0
 	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/charmbracelet/x/ansi v0.12.0
+	github.com/fxamacker/cbor/v2 v2.10.0
 	github.com/go-zeromq/zmq4 v0.17.0
 	github.com/mattn/go-sixel v0.0.14
 	github.com/muesli/cancelreader v0.2.2
@@ -39,4 +40,5 @@ require (
 	github.com/mattn/go-runewidth v0.0.33 // indirect
 	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
 	github.com/soniakeys/quant v1.0.0 // indirect
+	github.com/x448/float16 v0.8.4 // indirect
 )

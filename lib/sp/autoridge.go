@@ -1,16 +1,31 @@
 package sp
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/structpred/structpred/lib/internal/kernel"
+	"github.com/structpred/structpred/lib/internal/limit"
+	"github.com/structpred/structpred/lib/internal/model"
+	"github.com/structpred/structpred/lib/internal/scale"
+	"github.com/structpred/structpred/lib/internal/weights"
 )
 
+// A Scaling is a way to put features on a common scale, learnt from the training rows.
+type Scaling int
+
+// The scalings that AutoRidge chooses from.
+const (
+	Unscaled  Scaling = iota // the features as they are
+	ZScores                  // each with mean 0 and variance 1
+	UnitRange                // each running from 0 to 1
+)
+
+// String names the scaling.
+func (s Scaling) String() string { return scale.Kind(s).String() }
+
 // An AutoRidgeOption changes what AutoRidge tries, or how much work it does.
-type AutoRidgeOption interface{ applyToAutoRidge(*autoSettings) error }
+type AutoRidgeOption interface{ applyToAutoRidge(*weights.Auto) error }
 
 type (
 	// Kernels lists the kernels that AutoRidge tries. They see the features
@@ -36,65 +51,39 @@ type (
 	Centers int
 )
 
-type autoSettings struct {
-	kernels                         []Kernel
-	lambdas                         []float64
-	scalings                        []Scaling
-	searchRows, scoredRows, centers int // 0 if not given
-	seed                            Seed
-}
-
-func (ks Kernels) applyToAutoRidge(s *autoSettings) error {
-	s.kernels = slices.Clone(ks)
-	return checkEach("Kernels", ks, Kernel.Err)
-}
-
-func (ls Lambdas) applyToAutoRidge(s *autoSettings) error {
-	s.lambdas = slices.Compact(slices.Sorted(slices.Values(ls)))
-	return checkEach("Lambdas", ls, func(lambda float64) error { return kernel.Positive("λ", lambda) })
-}
-
-func (ss Scalings) applyToAutoRidge(s *autoSettings) error {
-	s.scalings = slices.Clone(ss)
-	return checkEach("Scalings", ss, Scaling.valid)
-}
-
-func (n SearchRows) applyToAutoRidge(s *autoSettings) error {
-	s.searchRows = int(n)
-	return atLeast("SearchRows", int(n), 2)
-}
-
-func (n ScoredRows) applyToAutoRidge(s *autoSettings) error {
-	s.scoredRows = int(n)
-	return atLeast("ScoredRows", int(n), 1)
-}
-
-func (n Centers) applyToAutoRidge(s *autoSettings) error {
-	s.centers = int(n)
-	return atLeast("Centers", int(n), 1)
-}
-
-func (seed Seed) applyToAutoRidge(s *autoSettings) error {
-	s.seed = seed
+// The lists are never nil, which would stand for the default search.
+func (ks Kernels) applyToAutoRidge(s *weights.Auto) error {
+	s.Kernels = append([]kernel.Spec{}, each(ks, func(k Kernel) kernel.Spec { return k.spec })...)
 	return nil
 }
 
-func checkEach[T any](option string, values []T, check func(T) error) error {
-	if len(values) == 0 {
-		return fmt.Errorf("%s is empty", option)
-	}
-	for i, v := range values {
-		if err := check(v); err != nil {
-			return fmt.Errorf("%s[%d]: %w", option, i, err)
-		}
-	}
+func (ls Lambdas) applyToAutoRidge(s *weights.Auto) error {
+	s.Lambdas = append([]float64{}, ls...)
 	return nil
 }
 
-func atLeast(name string, n, least int) error {
-	if n < least {
-		return fmt.Errorf("%s is %d, want %d or more", name, n, least)
-	}
+func (ss Scalings) applyToAutoRidge(s *weights.Auto) error {
+	s.Scalings = append([]scale.Kind{}, each(ss, func(s Scaling) scale.Kind { return scale.Kind(s) })...)
+	return nil
+}
+
+func (n SearchRows) applyToAutoRidge(s *weights.Auto) error {
+	s.SearchRows = int(n)
+	return limit.AtLeast("SearchRows", int(n), 2)
+}
+
+func (n ScoredRows) applyToAutoRidge(s *weights.Auto) error {
+	s.ScoredRows = int(n)
+	return limit.AtLeast("ScoredRows", int(n), 1)
+}
+
+func (n Centers) applyToAutoRidge(s *weights.Auto) error {
+	s.Centers = int(n)
+	return limit.AtLeast("Centers", int(n), 1)
+}
+
+func (seed Seed) applyToAutoRidge(s *weights.Auto) error {
+	s.Seed = uint64(seed)
 	return nil
 }
 
@@ -107,39 +96,46 @@ func atLeast(name string, n, least int) error {
 // Scaling, and then halves and doubles the γ of the best two for as long as
 // that helps. The model's summary shows its choice, and Model.Tuning the grid.
 func AutoRidge(options ...AutoRidgeOption) Weighting {
-	var settings autoSettings
-	w := Weighting{name: "auto ridge"}
+	var settings weights.Auto
+	var err error
 	for _, o := range options {
-		w.err = errors.Join(w.err, o.applyToAutoRidge(&settings))
+		err = errors.Join(err, o.applyToAutoRidge(&settings))
 	}
-	w.fit = func(ctx context.Context, t task) (weigher, error) { return settings.fit(ctx, t) }
-	return w
+	return Weighting{weights.Weighting{Spec: settings, Err: err}}
 }
 
-func (s autoSettings) fit(ctx context.Context, t task) (weigher, error) {
-	if s.centers == 0 && !s.allPrimal(t.x) {
-		if err := checkExactFit(len(t.x)); err != nil {
-			return nil, err
-		}
-	}
-	choice, err := s.search(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	k := Kernel{choice.Kernel}
-	final := Ridge(k, choice.Lambda)
-	if s.centers > 0 && !k.primal(t.x) {
-		final = Nystrom(k, choice.Lambda, s.centers, s.seed)
-	}
-	t.x = choice.Transform.apply(t.x)
-	inner, err := final.fit(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	return &tunedRidge{inner, choice}, nil
+// Tuning holds the leave-one-out risk of every setting that AutoRidge tried.
+// The lowest was chosen for being low, so it flatters the model: measure that
+// on test data.
+type Tuning struct {
+	Loss        string
+	Rows        []string // a kernel and a scaling each
+	ColumnLabel string
+	Columns     []float64   // λ, or the multiple of it that ColumnLabel names
+	Risks       [][]float64 // NaN where K + nλI is not positive definite
+	Notes       []string
+
+	// These are the choice. The kernel applies to the scaled features, and
+	// the scaling follows any that the learner was given by Standardized or Scaled.
+	BestRow, BestColumn int
+	Scaling             Scaling
+	Kernel              Kernel
+	Lambda              float64
 }
 
-// allPrimal reports whether no n×n matrix is needed.
-func (s autoSettings) allPrimal(x [][]float64) bool {
-	return s.kernels != nil && !slices.ContainsFunc(s.kernels, func(k Kernel) bool { return !k.primal(x) })
+// Tuning returns the search of a model that was fitted with AutoRidge. For a
+// Multitask loss it has each task's rows in turn; the choice is the first task's,
+// and the notes give every task's.
+func (m Model[Z, Y]) Tuning() (Tuning, error) { return tuningOf(orZero(m.model)) }
+
+func tuningOf(m *model.Model) (Tuning, error) {
+	s, err := m.Tuning()
+	if err != nil {
+		return Tuning{}, err
+	}
+	return Tuning{
+		Loss: s.Loss, Rows: slices.Clone(s.Rows), ColumnLabel: s.ColumnLabel, Columns: slices.Clone(s.Columns),
+		Risks: each(s.Risks, slices.Clone), Notes: slices.Clone(s.Notes),
+		BestRow: s.BestRow, BestColumn: s.BestColumn, Scaling: Scaling(s.Scaling), Kernel: Kernel{s.Kernel}, Lambda: s.Lambda,
+	}, nil
 }

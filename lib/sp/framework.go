@@ -2,56 +2,44 @@ package sp
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
-	"github.com/structpred/structpred/lib/internal/kernel"
-	"github.com/structpred/structpred/lib/internal/ssvm"
-	"github.com/structpred/structpred/lib/internal/surrogate"
+	"github.com/structpred/structpred/lib/internal/learner"
+	"github.com/structpred/structpred/lib/internal/loss"
+	"github.com/structpred/structpred/lib/internal/model"
+	"github.com/structpred/structpred/lib/internal/theory"
 )
 
 // A Framework stands in for a loss with an encoding of the labels as vectors, a
 // convex surrogate loss on those, and a decoding. Learner fits it to data. Its
 // other methods say what it would do with unlimited data.
-type Framework[Z, Y any] struct {
-	name      string
-	loss      Loss[Z, Y]
-	surrogate Surrogate
-	coding    Coding // 0 for the user's own
-	encode    func(Y) []float64
-	decode    func(g []float64) Z
-	err       error
+type Framework[Z, Y any] struct{ study *theory.Study }
+
+func studyOf(s *theory.Study) *theory.Study {
+	if s == nil {
+		return &theory.Study{Loss: new(loss.Loss)}
+	}
+	return s
 }
 
 // Framework returns the framework with a built-in coding.
 func (l Loss[Z, Y]) Framework(coding Coding, s Surrogate) Framework[Z, Y] {
-	f := Framework[Z, Y]{name: fmt.Sprintf("%v, %v", s, coding), loss: l, surrogate: s, coding: coding}
-	if coding < SignCoding || coding > LossCoding {
-		f.err = fmt.Errorf("there is no %v", coding)
-	}
-	return f
+	return Framework[Z, Y]{&theory.Study{Loss: orZero(l.loss), Framework: learner.Framework{Coding: learner.Coding(coding), Surrogate: s.surrogate}}}
 }
 
 // FrameworkFunc returns the framework with an encoding and a decoding of your own.
 // Codes must all be of one length. The hinge and logistic surrogates apply to each
 // coordinate, and need codes of ±1. Its models cannot be saved.
 func (l Loss[Z, Y]) FrameworkFunc(encode func(Y) []float64, s Surrogate, decode func(g []float64) Z) Framework[Z, Y] {
-	f := Framework[Z, Y]{name: s.name + ", your own coding", loss: l, surrogate: s, encode: encode, decode: decode}
-	if encode == nil || decode == nil {
-		f.err = errors.New("the encoding or the decoding is nil")
+	f := l.Framework(0, s)
+	own := &f.study.Framework
+	if own.Own, own.Encode = true, from(encode); decode != nil {
+		own.Decode = func(g []float64) any { return plain(decode(g)) }
 	}
 	return f
 }
 
 // String returns the name of the framework.
-func (f Framework[Z, Y]) String() string { return f.name }
-
-func (f Framework[Z, Y]) valid() error {
-	if _, err := f.surrogate.on(SignCoding, 2); err != nil || f.err != nil {
-		return errors.Join(f.err, err)
-	}
-	return f.loss.Err()
-}
+func (f Framework[Z, Y]) String() string { return studyOf(f.study).String() }
 
 // Learner returns the learner that decodes the g, in the space of the kernel k,
 // which minimises
@@ -61,99 +49,52 @@ func (f Framework[Z, Y]) valid() error {
 // The squared surrogate is solved in closed form, a hinge in the dual as an SVM
 // is, and any other by L-BFGS.
 func (f Framework[Z, Y]) Learner(k Kernel, lambda float64, options ...SurrogateOption) Learner[Z, Y] {
-	var set solverSettings
-	for _, o := range options {
-		o.applyToSurrogate(&set)
-	}
-	return Learner[Z, Y]{
-		name: fmt.Sprintf("%s (%v, λ = %.4g%v)", f.name, k, lambda, set), loss: f.loss,
-		err: errors.Join(f.valid(), set.err, k.Err(), kernel.Positive("λ", lambda)),
-		fit: func(ctx context.Context, train Data[Y]) (p predictor[Z], err error) {
-			if train.PartWidth > 0 {
-				return p, errors.New("a surrogate framework takes whole rows: set PartWidth to 0")
-			}
-			c, err := f.bind(ctx, train.Y)
-			if err != nil {
-				return p, err
-			}
-			codes, err := c.codes(train.Y)
-			if err != nil {
-				return p, err
-			}
-			s, err := fitSurrogate(ctx, set, k, lambda, c.loss, train.X, codes)
-			if err != nil {
-				return p, err
-			}
-			return f.predictor(c, s)
-		},
-	}
+	return Learner[Z, Y]{surrogated(studyOf(f.study), k, lambda, options)}
 }
 
-func fitSurrogate(ctx context.Context, set solverSettings, k Kernel, lambda float64, loss surrogate.Loss, x, codes [][]float64) (scorer, error) {
-	outputs := len(codes[0])
-	if loss.Example != nil {
-		examples := make([]ssvm.Example, len(codes))
-		for i, code := range codes {
-			examples[i] = loss.Example(code)
-		}
-		return svm{solverSettings: set, c: 1 / (2 * lambda), unit: 2 * lambda}.fit(ctx, k, structure{outputs: outputs}, x, upTo(len(x)+1), examples)
-	}
-	if err := checkScores(len(x), len(x[0]), outputs); err != nil {
-		return scorer{}, err
-	}
-	d := design{kernel: k, intercept: !set.noIntercept}
-	features, err := d.features(ctx, x)
-	if err != nil {
-		return scorer{}, err
-	}
-	var w []float64
-	var history Convergence
-	if loss.Quadratic {
-		w, err = surrogate.LeastSquares(ctx, features, codes, lambda)
-	} else {
-		w, history, err = set.minimize(ctx, loss.Risk(features, codes), outputs*features.Cols, lambda)
-	}
-	if err != nil {
-		return scorer{}, explainFactorization(err, lambda)
-	}
-	s, err := d.onFeatures(ctx, features, w, outputs)
-	s.History = history
-	return s, err
+func surrogated(study *theory.Study, k Kernel, lambda float64, options []SurrogateOption) *model.Learner {
+	s := solverOf(options, SurrogateOption.applyToSurrogate)
+	return model.NewLearner(study.Loss, learner.Surrogated{Framework: study.Framework, Kernel: k.spec, Lambda: lambda, Solver: s.Solver}, s.err)
 }
 
-type frameworkState[Y any] struct {
-	Coding    Coding
-	Surrogate string
-	Labels    []Y // that LossCoding was bound to
-	Scorer    scorer
+// Verdict returns what the framework decides with unlimited data, at an input
+// whose labels have the probabilities rho, in the order of the space's All.
+func (f Framework[Z, Y]) Verdict(rho ...float64) (Verdict, error) {
+	v, err := studyOf(f.study).Verdict(context.Background(), rho)
+	return Verdict(v), err
 }
 
-func (f Framework[Z, Y]) predictor(c coder[Z, Y], s scorer) (predictor[Z], error) {
-	l, err := s.learned()
-	if err != nil {
-		return predictor[Z]{}, err
-	}
-	l.surrogate, l.code = c.loss, func(y any) ([]float64, error) { return c.code(y.(Y)) }
-	l.facts = append(l.facts, Fact{"dimension of g", fmt.Sprint(len(s.Bias))})
-	p := scoredPredictor(l, f.loss.serial || f.coding == 0, func(ctx context.Context, _, g []float64) (Z, error) { return c.decode(ctx, g) })
-	if f.coding != 0 && f.coding != SignCoding && f.loss.approximate != "" {
-		p.notes = append(p.notes, "the decoder is approximate: "+f.loss.approximate)
-	}
-	if f.coding != 0 && f.surrogate.builtIn() {
-		p.save = s.saver("surrogate", frameworkState[Y]{f.coding, f.surrogate.name, c.labels, s})
-	}
-	return p, nil
+// Consistency searches 2000 seeded distributions (500 for a surrogate of your own
+// in several dimensions) for one where decoding the surrogate's minimiser is not a
+// Bayes decision. A minimiser that leaves a tie counts by its worst outcome.
+func (f Framework[Z, Y]) Consistency(ctx context.Context) (Consistency, error) {
+	c, err := studyOf(f.study).Consistency(live(ctx))
+	return Consistency{c.Framework, c.Consistent, c.Tried, (*Verdict)(c.CounterExample)}, err
 }
 
-func (l Loss[Z, Y]) loadFramework(ctx context.Context, state saved) (predictor[Z], error) {
-	var s frameworkState[Y]
-	if err := state.unpack(&s); err != nil {
-		return predictor[Z]{}, err
+// Triangle returns the Bayes decision, argmin_z Σ_y L(z, y) ρ(y), for every
+// distribution ρ on the loss's three labels.
+func (l Loss[Z, Y]) Triangle(ctx context.Context) (Triangle, error) {
+	t, err := theory.BayesTriangle(live(ctx), orZero(l.loss))
+	return Triangle(t), err
+}
+
+// Triangle returns the decoded minimiser for every distribution on three labels.
+// It is Undecided where the minimiser leaves a tie that could end badly.
+func (f Framework[Z, Y]) Triangle(ctx context.Context) (Triangle, error) {
+	t, err := studyOf(f.study).Triangle(live(ctx))
+	return Triangle(t), err
+}
+
+// Calibration returns the calibration function of the framework, and of any
+// others beside it: H(ε) is the least excess surrogate risk, at one input, that
+// allows an excess risk of ε there. A framework is consistent if H(ε) > 0 for every
+// ε > 0. The values come from a numerical search, for at most 16 outputs, and can
+// only be too high.
+func (f Framework[Z, Y]) Calibration(ctx context.Context, others ...Framework[Z, Y]) (Curve, error) {
+	studies := []*theory.Study{studyOf(f.study)}
+	for _, other := range others {
+		studies = append(studies, studyOf(other.study))
 	}
-	f := l.Framework(s.Coding, Surrogate{name: s.Surrogate})
-	c, err := f.bind(ctx, s.Labels)
-	if err != nil {
-		return predictor[Z]{}, err
-	}
-	return f.predictor(c, s.Scorer)
+	return curveOf(theory.Calibration(live(ctx), studies))
 }

@@ -2,9 +2,6 @@ package sp
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -62,19 +59,10 @@ func RowNumbers(n int) [][]float64 {
 }
 
 // Plus returns the kernel k(x, x′) + other(x, x′).
-func (k Kernel) Plus(other Kernel) Kernel { return k.join(kernel.Sum, other) }
+func (k Kernel) Plus(other Kernel) Kernel { return Kernel{k.spec.Join(kernel.Sum, other.spec)} }
 
 // Times returns the kernel k(x, x′)·other(x, x′).
-func (k Kernel) Times(other Kernel) Kernel { return k.join(kernel.Product, other) }
-
-// join keeps a long sum or product flat, so that it needs only one scratch block.
-func (k Kernel) join(kind kernel.Kind, other Kernel) Kernel {
-	parts := []kernel.Spec{k.spec}
-	if k.spec.Kind == kind {
-		parts = slices.Clip(k.spec.Parts)
-	}
-	return Kernel{kernel.Spec{Kind: kind, Parts: append(parts, other.spec)}}
-}
+func (k Kernel) Times(other Kernel) Kernel { return Kernel{k.spec.Join(kernel.Product, other.spec)} }
 
 // Scale returns the kernel factor·k(x, x′), for a positive factor.
 func (k Kernel) Scale(factor float64) Kernel {
@@ -99,39 +87,5 @@ func (k Kernel) Of(x, y []float64) float64 {
 
 // Matrix returns the matrix of k(x[i], y[j]). With x twice it is the Gram matrix.
 func (k Kernel) Matrix(ctx context.Context, x, y [][]float64) (*mat.Dense, error) {
-	if len(x) == 0 || len(y) == 0 || len(x[0]) == 0 {
-		return nil, errors.New("a kernel matrix needs at least one row on each side, and one feature")
-	}
-	for side, rows := range [][][]float64{x, y} {
-		for i, row := range rows {
-			if err := checkRow(row, len(x[0]), false, "x[0] has"); err != nil {
-				return nil, fmt.Errorf("%c[%d]: %w", "xy"[side], i, err)
-			}
-		}
-	}
-	basis, err := k.basis(y)
-	if err != nil {
-		return nil, err
-	}
-	m, err := basis.Cross(ctx, x)
-	if err != nil {
-		return nil, err
-	}
-	return mat.NewDense(m.Rows, m.Cols, m.Data), nil
-}
-
-// basis prepares the kernel for Gram and cross matrices on checked rows.
-func (k Kernel) basis(rows [][]float64) (*kernel.Basis, error) {
-	if err := k.Err(); err != nil {
-		return nil, fmt.Errorf("%v: %w", k, err)
-	}
-	return kernel.NewBasis(k.spec, rows)
-}
-
-// savable returns an error unless k.spec can go into a model file.
-func (k Kernel) savable() error {
-	if k.spec.CallsUser() {
-		return fmt.Errorf("the kernel %v depends on a function that a file cannot hold", k)
-	}
-	return nil
+	return k.spec.Matrix(live(ctx), x, y)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/structpred/structpred/lib/internal/progress"
+	"github.com/structpred/structpred/lib/internal/result"
 )
 
 // Progress is the state of a long call, or a warning from it.
@@ -18,5 +19,10 @@ type Progress struct {
 // WithProgress returns a context under which long calls report to report, one
 // call at a time. A cell's ctx already reports to the screen.
 func WithProgress(ctx context.Context, report func(Progress)) context.Context {
-	return progress.With(ctx, func(r progress.Report) { report(Progress(r)) })
+	return progress.With(live(ctx), func(r progress.Report) {
+		if history, ok := r.Live.(result.Convergence); ok {
+			r.Live = convergenceOf(history)
+		}
+		report(Progress(r))
+	})
 }

@@ -2,10 +2,8 @@ package sp
 
 import (
 	"fmt"
-	"math"
-	"strings"
 
-	"gonum.org/v1/gonum/stat"
+	"github.com/structpred/structpred/lib/internal/result"
 )
 
 // A Summary describes a data set, a loss or a model in a few lines.
@@ -18,20 +16,18 @@ type Summary struct {
 // A Fact is one line of a Summary.
 type Fact struct{ Name, Value string }
 
+//go:noinline
+func summaryOf(s result.Summary) Summary {
+	return Summary{s.Title, each(s.Facts, func(f result.Fact) Fact { return Fact(f) }), s.Notes}
+}
+
 func (s *Summary) add(name, format string, args ...any) {
 	s.Facts = append(s.Facts, Fact{name, fmt.Sprintf(format, args...)})
 }
 
 // String returns the summary as lines of text.
 func (s Summary) String() string {
-	lines := []string{s.Title}
-	for _, f := range s.Facts {
-		lines = append(lines, "  "+f.Name+": "+f.Value)
-	}
-	for _, note := range s.Notes {
-		lines = append(lines, "  note: "+note)
-	}
-	return strings.Join(lines, "\n")
+	return result.Summary{Title: s.Title, Facts: each(s.Facts, func(f Fact) result.Fact { return result.Fact(f) }), Notes: s.Notes}.String()
 }
 
 // An Estimate is a mean with its standard error.
@@ -42,22 +38,8 @@ type Estimate struct {
 	Notes  []string  // what the reader should be warned of
 }
 
-func estimateOf(values []float64) Estimate {
-	e := Estimate{Mean: stat.Mean(values, nil), StdErr: math.NaN(), Values: values}
-	if len(values) > 1 {
-		e.StdErr = stat.StdErr(stat.StdDev(values, nil), float64(len(values)))
-	}
-	return e
-}
-
 // String returns the estimate as "mean ± standard error".
-func (e Estimate) String() string {
-	text := fmt.Sprintf("%.4g", e.Mean)
-	if !math.IsNaN(e.StdErr) {
-		text += fmt.Sprintf(" ± %.2g", e.StdErr)
-	}
-	return Summary{Title: text, Notes: e.Notes}.String()
-}
+func (e Estimate) String() string { return result.Estimate(e).String() }
 
 // A Curve is one or more lines on common axes, such as a learning curve.
 type Curve struct {
@@ -76,6 +58,14 @@ type Series struct {
 	Reference bool      // a bound or a baseline, not a measurement
 }
 
+//go:noinline
+func curveOf(c result.Curve, err error) (Curve, error) {
+	return Curve{
+		Title: c.Title, XLabel: c.XLabel, YLabel: c.YLabel, LogX: c.LogX, LogY: c.LogY,
+		Series: each(c.Series, func(s result.Series) Series { return Series(s) }), Notes: c.Notes,
+	}, err
+}
+
 // A Table holds the risks of learners (its rows) under losses (its columns).
 // The lowest mean of a column is the best.
 type Table struct {
@@ -84,6 +74,14 @@ type Table struct {
 	Columns []string
 	Cells   [][]Estimate
 	Notes   []string
+}
+
+//go:noinline
+func tableOf(t result.Table, err error) (Table, error) {
+	cells := each(t.Cells, func(row []result.Estimate) []Estimate {
+		return each(row, func(e result.Estimate) Estimate { return Estimate(e) })
+	})
+	return Table{Title: t.Title, Rows: t.Rows, Columns: t.Columns, Cells: cells, Notes: t.Notes}, err
 }
 
 // Decoded holds a model's predictions beside the truth.

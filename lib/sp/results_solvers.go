@@ -2,8 +2,9 @@ package sp
 
 import (
 	"fmt"
-	"math"
 	"strings"
+
+	"github.com/structpred/structpred/lib/internal/result"
 )
 
 // A Convergence is the history of an iterative fit. The least objective lies
@@ -24,43 +25,25 @@ type Pass struct {
 	OracleCalls int
 }
 
-// Gap returns the last duality gap, as a fraction of the primal.
-func (c Convergence) Gap() float64 {
-	if len(c.Passes) == 0 {
-		return math.Inf(1)
-	}
-	last := c.Passes[len(c.Passes)-1]
-	switch {
-	case math.IsInf(last.Primal, 1):
-		return last.Primal
-	case last.Primal <= last.Dual:
-		return 0
-	}
-	return (last.Primal - last.Dual) / last.Primal
+//go:noinline
+func convergenceOf(c result.Convergence) Convergence {
+	return Convergence{c.Solver, each(c.Passes, func(p result.Pass) Pass { return Pass(p) }), c.Converged}
 }
 
-// String says whether the solver converged, and at what cost.
-func (c Convergence) String() string {
-	verdict, calls := "not converged", 0
-	if c.Converged {
-		verdict = "converged"
-	}
-	for _, p := range c.Passes {
-		calls += p.OracleCalls
-	}
-	return fmt.Sprintf("%s: %s after %d passes and %d oracle calls, with a relative gap of %.2g", c.Solver, verdict, len(c.Passes), calls, c.Gap())
+func (c Convergence) plain() result.Convergence {
+	return result.Convergence{Solver: c.Solver, Passes: each(c.Passes, func(p Pass) result.Pass { return result.Pass(p) }), Converged: c.Converged}
 }
+
+// Gap returns the last duality gap, as a fraction of the primal.
+func (c Convergence) Gap() float64 { return c.plain().Gap() }
+
+// String says whether the solver converged, and at what cost.
+func (c Convergence) String() string { return c.plain().String() }
 
 // Curve returns the primal and the dual against the pass.
 func (c Convergence) Curve() Curve {
-	primal, dual := Series{Name: "primal"}, Series{Name: "dual"}
-	for i, p := range c.Passes {
-		if finite(p.Primal) {
-			primal.X, primal.Y = append(primal.X, float64(i+1)), append(primal.Y, p.Primal)
-		}
-		dual.X, dual.Y = append(dual.X, float64(i+1)), append(dual.Y, p.Dual)
-	}
-	return Curve{Title: "Convergence", XLabel: "pass", YLabel: "objective", Series: []Series{primal, dual}, Notes: []string{c.String()}}
+	curve, _ := curveOf(c.plain().Curve(), nil)
+	return curve
 }
 
 // A Triangle holds a decision for each distribution ρ on three labels.

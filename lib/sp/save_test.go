@@ -55,9 +55,9 @@ func TestEveryDamagedByteIsRefused(t *testing.T) {
 		wantError(t, load(changed), path, want)
 		wantError(t, load(whole[:i]), path, want)
 	}
-	newer := bytes.Replace(whole[:len(whole)-sha256.Size], []byte("model 1\n"), []byte("model 2\n"), 1)
+	newer := bytes.Replace(whole[:len(whole)-sha256.Size], []byte("model 2\nrelease 2\n"), []byte("model 3\nrelease 7\n"), 1)
 	sum := sha256.Sum256(newer)
-	wantError(t, load(append(newer, sum[:]...)), `format "2"`, "upgrade")
+	wantError(t, load(append(newer, sum[:]...)), `format "3"`, "upgrade to release 7")
 }
 
 func TestFailedSaveKeepsTheOldFile(t *testing.T) {

@@ -1,40 +1,13 @@
 package sp
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"iter"
-	"math"
-	"math/rand/v2"
-	"reflect"
-	"slices"
+	"github.com/structpred/structpred/lib/internal/loss"
+	"github.com/structpred/structpred/lib/internal/output"
 )
-
-// maxOutputs is the largest space that is ever enumerated.
-const maxOutputs = 1 << 20
 
 // A Space is a set of outputs: the predictions or the labels of a loss.
 // Its Loss method turns any function on it into a loss.
-type Space[T any] struct {
-	name  string
-	shape Shape
-	err   error // what was wrong with the constructor's arguments
-
-	size  float64     // +Inf for a space that is not finite
-	all   iter.Seq[T] // fresh values in a fixed order; nil if size is +Inf
-	check func(T) error
-
-	// Optional.
-	format func(v T, names []string) string
-	key    func(T) string // equal exactly for equal outputs
-	random func(*rand.Rand) T
-
-	// minimize searches a continuous space. The labels, which may be none, say
-	// where to start; a space with no bounds of its own takes them from the labels.
-	minimize func(ctx context.Context, objective func(T) float64, labels []T) (T, error)
-	among    func(rng *rand.Rand, labels []T) T // draws from within such bounds
-}
+type Space[T any] struct{ space *output.Space }
 
 // A Shape says what kind of thing an output is, so that it can be drawn.
 type Shape struct {
@@ -43,127 +16,125 @@ type Shape struct {
 	Columns int    // the width of an output that is an image or a grid
 }
 
+// AnyLength stands for the number of items of a loss whose rows differ in it,
+// as queries differ in their numbers of documents. Each item is then a part of
+// its row.
+const AnyLength = -1
+
 // String describes the space, as in "sets of 6 labels".
-func (s Space[T]) String() string { return s.name }
+func (s Space[T]) String() string { return orZero(s.space).Name }
 
 // Size returns the number of outputs, which is +Inf if there is no end to them.
-func (s Space[T]) Size() float64 { return s.size }
+func (s Space[T]) Size() float64 { return orZero(s.space).Size }
 
 // All lists the outputs. It refuses a space of more than 2²⁰.
 func (s Space[T]) All() ([]T, error) {
-	if err := s.enumerable(); err != nil {
-		return nil, err
-	}
-	return slices.Collect(s.all), nil
+	all, err := orZero(s.space).All()
+	return typedList[T](all), err
 }
 
 // Check returns nil if v is in the space, and otherwise says why it is not.
-func (s Space[T]) Check(v T) error {
-	if err := s.valid(); err != nil {
-		return err
-	}
-	return s.check(v)
+func (s Space[T]) Check(v T) error { return orZero(s.space).Check(plain(v)) }
+
+// Loss returns the loss L(z, y) = of(z, y) on the space. On a finite space it is
+// decoded by enumeration, and each fit calls of once for each output and each
+// distinct training label. If the space is too large for that, follow it with
+// OverCandidates or WithDecoder. of is only called from one goroutine at a time.
+func (s Space[T]) Loss(name string, of func(z, y T) float64) Loss[T, T] {
+	return Loss[T, T]{lossOn(s.space, name, ofPair(of))}
 }
 
-func (s Space[T]) valid() error {
-	if s.err == nil && s.check == nil {
-		return errors.New("the space is empty: make one with a function such as Subsets")
-	}
-	return s.err
+func lossOn(s *output.Space, name string, of func(z, y any) float64) *loss.Loss {
+	return loss.New(loss.Func{Name: name, Space: *orZero(s), Value: of})
 }
 
-func (s Space[T]) enumerable() error {
-	if err := s.valid(); err != nil {
-		return err
-	}
-	if s.all == nil {
-		return fmt.Errorf("cannot enumerate the %s: there is no end to them", s.name)
-	}
-	if s.size > maxOutputs {
-		return fmt.Errorf("too many to enumerate: there are %s %s, and the limit is %d", count(s.size), s.name, maxOutputs)
-	}
-	return nil
+// ZeroOne is the 0-1 loss on a finite space:
+//
+//	L(z, y) = 1 if z ≠ y, and 0 otherwise
+//
+// Its decoder never enumerates the space: it picks the training label of
+// largest total weight or, if every total is negative, an output not seen in
+// training.
+func (s Space[T]) ZeroOne() Loss[T, T] {
+	return Loss[T, T]{loss.New(loss.ZeroOne{Space: *orZero(s.space)})}
 }
 
-// checkAll names the first value that is not in the space.
-func (s Space[T]) checkAll(what string, values []T) error {
-	for i, v := range values {
-		if err := s.check(v); err != nil {
-			return fmt.Errorf("%s %d: %w", what, i, err)
-		}
-	}
-	return nil
+// KernelLoss is the loss of kernel dependency estimation, for a kernel on outputs:
+//
+//	L(z, y) = 1 − k(z, y)
+//
+// The kernel sees a Set as zeros and ones, and a Ranking as its Positions. On a
+// continuous space the decoder searches for a pre-image. To choose among the
+// training labels instead, follow it with OverCandidates(train.Y...).
+func (s Space[T]) KernelLoss(k Kernel) Loss[T, T] {
+	return Loss[T, T]{loss.New(loss.Kernel{Space: *orZero(s.space), Kernel: k.spec})}
 }
 
-func (s Space[T]) text(v T, names []string) string {
-	if s.format == nil {
-		return fmt.Sprintf("%.4g", any(v))
-	}
-	return s.format(v, names)
+// Classes is the space of the classes 0 to k−1.
+func Classes(k int) Space[int] { return Space[int]{new(output.Classes(k))} }
+
+// Subsets is the space of the 2^m sets of m labels. They are listed as binary
+// numbers count, with label 0 as the lowest bit.
+func Subsets(m int) Space[Set] { return Space[Set]{new(output.Subsets(m))} }
+
+// Rankings is the space of the m! orders of m items, listed as in a dictionary.
+func Rankings(m int) Space[Ranking] { return Space[Ranking]{new(output.Rankings(m))} }
+
+// Sequences is the space of the sequences of the given length, which may be
+// AnyLength, over the classes 0 to k−1. None is empty.
+func Sequences(k, length int) Space[Sequence] {
+	return Space[Sequence]{new(output.Sequences(k, length))}
 }
 
-func (s Space[T]) texts(values []T, names []string) []string {
-	texts := make([]string, len(values))
-	for i, v := range values {
-		texts[i] = s.text(v, names)
-	}
-	return texts
+// Grids is the space of the binary images of the given size.
+func Grids(rows, columns int) Space[Grid] { return Space[Grid]{new(output.Grids(rows, columns))} }
+
+// Poses is the space of the ways to place a tree of joints on an image of the
+// given size. Joint j hangs from joint parents[j], which must come before it;
+// joint 0 is the root, and its parent is −1.
+func Poses(rows, columns int, parents []int) Space[Pose] {
+	return Space[Pose]{new(output.Poses(rows, columns, parents))}
 }
 
-func (s Space[T]) keyOf(v T) string {
-	if s.key == nil {
-		return fmt.Sprintf("%#v", v)
+// Outputs is the space of the given values, which may be of any type, such as
+// strings or structs of your own. Two values are the same output if they print
+// alike under %#v.
+func Outputs(values ...any) Space[any] { return Space[any]{new(output.Values(values))} }
+
+// Reals is the space of real numbers, up to 1e75 in size. A loss on it is
+// decoded within the span of the training labels, since with negative weights
+// there may be no minimum on the whole line.
+func Reals() Space[float64] { return Space[float64]{new(output.Reals())} }
+
+// Interval is the space of the reals from lo to hi, ends included.
+func Interval(lo, hi float64) Space[float64] { return Space[float64]{new(output.Interval(lo, hi))} }
+
+// Vectors is the space of vectors of the given size. A loss on it is decoded
+// within the smallest box that holds the training labels.
+func Vectors(size int) Space[Vector] { return Space[Vector]{new(output.Vectors(size))} }
+
+// Histograms is the space of histograms with the given number of bins, whose
+// masses sum to 1 within 1e-6.
+func Histograms(bins int) Space[Histogram] { return Space[Histogram]{new(output.Histograms(bins))} }
+
+// Parametric is the curve or surface that point traces as its parameters range
+// from lower to upper: a constraint for Multitask. Its Check tests only the size
+// of a vector, and not whether it is on the surface.
+func Parametric(name string, lower, upper []float64, point func(t []float64) Vector) Space[Vector] {
+	var at func(t []float64) []float64
+	if point != nil {
+		at = func(t []float64) []float64 { return point(t) }
 	}
-	return s.key(v)
+	return Space[Vector]{new(output.Parametric(name, lower, upper, at))}
 }
 
-// distinct returns the different values in order of first appearance, and the
-// place of each value among them.
-func (s Space[T]) distinct(values []T) (unique []T, group []int) {
-	seen := make(map[string]int)
-	group = make([]int, len(values))
-	for i, v := range values {
-		key := s.keyOf(v)
-		g, ok := seen[key]
-		if !ok {
-			g = len(unique)
-			seen[key] = g
-			unique = append(unique, v)
-		}
-		group[i] = g
+// Projection is the bounded set of vectors onto which project maps: a constraint
+// for Multitask. project returns the set's nearest point, and may change its
+// argument.
+func Projection(name string, size int, project func(v Vector) Vector) Space[Vector] {
+	var onto func(v []float64) []float64
+	if project != nil {
+		onto = func(v []float64) []float64 { return project(v) }
 	}
-	return unique, group
-}
-
-// count writes a number of outputs, which may be far beyond an int.
-func count(n float64) string {
-	switch {
-	case math.IsInf(n, 1):
-		return "more than 1e308"
-	case n < 1e12:
-		return fmt.Sprintf("%.0f", n)
-	}
-	return fmt.Sprintf("%.3g", n)
-}
-
-// nameOf returns the name of label j, or its number if it has none.
-func nameOf(j int, names []string) string {
-	if j >= 0 && j < len(names) {
-		return names[j]
-	}
-	return fmt.Sprint(j)
-}
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
-// cloneOutput copies an output that is a slice, so that a caller who changes a
-// prediction changes nothing else.
-func cloneOutput[T any](v T) T {
-	from := reflect.ValueOf(v)
-	if from.Kind() != reflect.Slice || from.IsNil() {
-		return v
-	}
-	to := reflect.MakeSlice(from.Type(), from.Len(), from.Len())
-	reflect.Copy(to, from)
-	return to.Interface().(T)
+	return Space[Vector]{new(output.Projection(name, size, onto))}
 }

@@ -1,91 +1,76 @@
 package sp
 
-import (
-	"context"
-	"errors"
-	"fmt"
-
-	"gonum.org/v1/gonum/blas/blas64"
-)
+import "github.com/structpred/structpred/lib/internal/weights"
 
 // A Weighting is a way to learn the weights α_i(x), such as Ridge. It holds
 // settings only, and can serve any number of fits.
-type Weighting struct {
-	name string
-	err  error // what was wrong with the constructor's arguments
-	fit  func(ctx context.Context, t task) (weigher, error)
-}
+type Weighting struct{ weighting weights.Weighting }
+
+func weightingOf(s weights.Spec) Weighting { return Weighting{weights.Weighting{Spec: s}} }
 
 // String describes the weighting and its settings.
-func (w Weighting) String() string { return w.name }
+func (w Weighting) String() string { return w.weighting.String() }
 
-func (w Weighting) valid() error {
-	if w.err != nil {
-		return fmt.Errorf("%s: %w", w.name, w.err)
-	}
-	if w.fit == nil {
-		return errors.New("the weighting is empty: make one with a function such as Ridge")
-	}
-	return nil
+// Ridge learns the weights of kernel ridge regression on n training rows:
+//
+//	α(x) = (K + nλI)⁻¹ k_x
+//
+// scikit-learn's alpha is nλ. A fit takes n³/3 operations and about 4n² bytes, and
+// is refused at once if they would not fit in memory: see Nystrom. The Linear
+// kernel on d < n features is solved as a d×d system instead.
+func Ridge(k Kernel, lambda float64) Weighting {
+	return weightingOf(weights.Ridge{Kernel: k.spec, Lambda: lambda})
 }
 
-// A task is what a weighting may know of the problem that it is fitted to. For
-// structured inputs, its rows are the parts.
-type task struct {
-	x    [][]float64 // at least one row, all finite and of one length; not to be changed
-	u    *embedding  // the one that regress will be given first
-	loss string
+// A NystromOption changes how Nystrom draws its centres. Seed is one.
+type NystromOption interface{ applyToNystrom(seed *Seed) }
 
-	// profile returns an embedding of the labels for when u is the identity,
-	// which says nothing of how they relate.
-	profile func(ctx context.Context) (*embedding, error)
+func (s Seed) applyToNystrom(seed *Seed) { *seed = s }
 
-	// sample picks about limit rows, spread evenly and in increasing order, and
-	// never splits a structured input. It returns every row if limit ≥ len(x).
-	sample func(limit int) []int
-
-	// losses decodes theta, whose row k is the θ of training row rows[k], and
-	// returns the task loss of each example among rows, which came from sample.
-	losses func(ctx context.Context, rows []int, theta blas64.General) ([]float64, error)
-}
-
-// A weigher is a fitted Weighting. It is safe for concurrent use, and is given
-// checked inputs, in batches of bounded size.
-type weigher interface {
-	// alpha returns a row of weights for each input.
-	alpha(ctx context.Context, x [][]float64) (blas64.General, error)
-
-	// cheaperToRegress reports whether regress, on an embedding of this width,
-	// serves this many inputs at less cost than alpha.
-	cheaperToRegress(width, inputs int) bool
-
-	// regress returns the map from inputs to their rows θ = α·U.
-	regress(ctx context.Context, u *embedding) (regression, error)
-
-	// facts describes the fit, with whatever it chose for itself.
-	facts() []Fact
-
-	// save returns the state from which loadWeigher rebuilds it.
-	save() (saved, error)
-}
-
-type regression func(ctx context.Context, x [][]float64) (theta blas64.General, err error)
-
-// loadWeigher rebuilds a weigher that was fitted to the rows x.
-func loadWeigher(s saved, x [][]float64) (weigher, error) {
-	switch s.Kind {
-	case "tasks":
-		return loadTaskWeights(s, x)
-	case "trace norm":
-		return loadTraceNorm(s, x)
-	case "ridge":
-		return loadRidge(s, x)
-	case "nystrom":
-		return loadNystrom(s, x)
-	case "tuned":
-		return loadTuned(s, x)
-	case "nadaraya-watson", "neighbors":
-		return loadLocal(s, x)
+// Nystrom approximates Ridge through M centres, drawn at random from the n
+// training rows:
+//
+//	α(x) = K_nM (K_nMᵀ K_nM + nλ K_MM)⁻¹ k_M(x)
+//
+// A fit is one pass over the rows. It takes about nM² operations and 16M² bytes,
+// however large n is. With M ≥ n it gives the weights of Ridge.
+func Nystrom(k Kernel, lambda float64, centers int, options ...NystromOption) Weighting {
+	var seed Seed
+	for _, o := range options {
+		o.applyToNystrom(&seed)
 	}
-	return nil, fmt.Errorf("unknown kind of weights %q for %d rows", s.Kind, len(x))
+	return weightingOf(weights.Nystrom{Kernel: k.spec, Lambda: lambda, Count: centers, Seed: uint64(seed)})
+}
+
+// NystromAt is Nystrom with centres of your own, such as those of a clustering.
+// They are not scaled by Learner.Standardized.
+func NystromAt(k Kernel, lambda float64, centers [][]float64) Weighting {
+	return weightingOf(weights.Nystrom{Kernel: k.spec, Lambda: lambda, Count: len(centers), Centers: centers})
+}
+
+// NadarayaWatson weighs each training row by its share of the kernel's values:
+//
+//	α_i(x) = k(x, x_i) / Σ_j k(x, x_j)
+//
+// The kernel must not be negative. Gaussian and Laplacian weights are right
+// even where all the kernel's values would underflow.
+func NadarayaWatson(k Kernel) Weighting { return weightingOf(weights.NadarayaWatson{Kernel: k.spec}) }
+
+// NearestNeighbors gives the weight 1/k to each of the k training rows that are
+// nearest in Euclidean distance. A tie goes to the earlier row.
+func NearestNeighbors(k int) Weighting { return weightingOf(weights.Neighbors{Neighbors: k}) }
+
+// TraceNorm learns weights of low rank, for outputs that vary in few directions.
+// With U_y the loss's embedding of a label, and φ the kernel's features, it
+// minimises
+//
+//	(1/n) Σ ‖W φ(x_i) − U_i‖² + λ‖W‖_*
+//
+// where ‖W‖_* is the sum of W's singular values. The solution needs only the Gram
+// matrices of the inputs and of the outputs, and has W φ(x) = Σ α_i(x) U_i. Unlike
+// Ridge's, these weights depend on the labels and the loss, so fit them again
+// for another loss. If a loss has no finite embedding, U_y holds its values at 64
+// of the labels. The embedding's width, or else n, must be at most 512.
+func TraceNorm(k Kernel, lambda float64) Weighting {
+	return weightingOf(weights.TraceNorm{Kernel: k.spec, Lambda: lambda})
 }

@@ -1,7 +1,6 @@
 package archive_test
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"io/fs"
@@ -15,12 +14,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/archive"
 )
 
-type content struct {
-	Name   string
-	Values [][]float64
-}
-
-var sample = content{"two\nlines", [][]float64{{0.1, -5e-324}, {1e308}}}
+var sample = []byte("two\nlines\x00")
 
 // written returns the path and the bytes of a file that holds sample.
 func written(t *testing.T) (string, []byte) {
@@ -42,9 +36,8 @@ func refusal(t *testing.T, path string, data []byte) error {
 	if err := os.WriteFile(path, data, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	var got content
-	err := archive.Read(path, &got)
-	if err == nil || strings.Count(err.Error(), path) != 1 || !reflect.DeepEqual(got, content{}) {
+	got, err := archive.Read(t.Context(), path)
+	if err == nil || strings.Count(err.Error(), path) != 1 || got.Content != nil {
 		t.Fatalf("%q gave %v and the error %v", data, got, err)
 	}
 	return err
@@ -57,9 +50,9 @@ func sealed(body []byte) []byte {
 
 func TestReadReturnsWhatWasWritten(t *testing.T) {
 	path, _ := written(t)
-	var got content
-	if err := archive.Read(path, &got); err != nil || !reflect.DeepEqual(got, sample) {
-		t.Errorf("got %v, %v; want %v", got, err, sample)
+	want := archive.Envelope{Format: archive.Format, Release: archive.Release, Content: sample}
+	if got, err := archive.Read(t.Context(), path); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }
 
@@ -84,35 +77,30 @@ func TestEveryCutAndEveryChangedByteIsRefused(t *testing.T) {
 	}
 }
 
-func TestARightChecksumDoesNotExcuseTheContent(t *testing.T) {
-	path, data := written(t)
-	line, body, _ := bytes.Cut(data[:len(data)-sha256.Size], []byte("\n"))
-	err := refusal(t, path, sealed(slices.Concat([]byte("structpred model 99\n"), body)))
-	if text := strings.TrimPrefix(err.Error(), path); errors.Is(err, archive.ErrDamaged) || !strings.Contains(text, "99") || !strings.Contains(text, "upgrade") {
-		t.Errorf("a later format: %v", err)
-	}
-	if err := refusal(t, path, sealed(slices.Concat(line, []byte("\nnonsense")))); !errors.Is(err, archive.ErrDamaged) {
-		t.Errorf("nonsense: %v", err)
+func TestALaterFormatNamesItsRelease(t *testing.T) {
+	path, _ := written(t)
+	err := refusal(t, path, sealed([]byte("structpred model 99\nrelease 41\ncontent")))
+	if text := err.Error(); errors.Is(err, archive.ErrDamaged) || !strings.Contains(text, `"99"`) || !strings.Contains(text, "upgrade to release 41") {
+		t.Error(err)
 	}
 }
 
-func TestAFailedWriteLeavesTheOldFileAlone(t *testing.T) {
-	path, before := written(t)
-	if archive.Write(path, func() {}) == nil {
-		t.Fatal("a func was written")
+func TestFormat1HasNoLineForItsRelease(t *testing.T) {
+	path, _ := written(t)
+	if err := os.WriteFile(path, sealed(slices.Concat([]byte("structpred model 1\n"), sample)), 0o666); err != nil {
+		t.Fatal(err)
 	}
-	after, _ := os.ReadFile(path)
-	if files, _ := os.ReadDir(filepath.Dir(path)); !bytes.Equal(before, after) || len(files) != 1 {
-		t.Errorf("the file is now %q, among %v", after, files)
+	if got, err := archive.Read(t.Context(), path); err != nil || !reflect.DeepEqual(got, archive.Envelope{Format: 1, Content: sample}) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 
 func TestTheSystemsErrorsKeepTheirCause(t *testing.T) {
 	dir := t.TempDir()
-	if err := archive.Read(filepath.Join(dir, "absent"), new(content)); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := archive.Read(t.Context(), filepath.Join(dir, "absent")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("an absent file: %v", err)
 	}
-	if err := archive.Read(dir, new(content)); err == nil || errors.Is(err, archive.ErrDamaged) || strings.Count(err.Error(), dir) != 1 {
+	if _, err := archive.Read(t.Context(), dir); err == nil || errors.Is(err, archive.ErrDamaged) || strings.Count(err.Error(), dir) != 1 {
 		t.Errorf("a folder: %v", err)
 	}
 }

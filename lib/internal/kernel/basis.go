@@ -7,6 +7,7 @@ import (
 
 	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/memory"
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 // A Basis is a kernel with its second argument prepared for fixed rows. It is
@@ -44,19 +45,24 @@ func (b block) cols(i int) int {
 // row returns the part of row i that is needed.
 func (b block) row(i int) []float64 { return b.out.Row(i)[:b.cols(i)] }
 
-// NewBasis prepares a checked kernel for one or more rows, which it keeps.
-func NewBasis(s Spec, rows [][]float64) (*Basis, error) {
-	fill, err := s.filler(rows)
+// NewBasis prepares a kernel for one or more rows, which it keeps.
+func NewBasis(s Spec, x rows.Rows) (*Basis, error) {
+	if err := s.Check(); err != nil {
+		return nil, fmt.Errorf("%v: %w", s, err)
+	}
+	dense := rows.Expand(x)
+	fill, err := s.filler(dense)
 	if err != nil {
 		return nil, err
 	}
-	return &Basis{rows: rows, fill: fill, serial: s.CallsUser(), name: "the kernel " + s.String()}, nil
+	return &Basis{rows: dense, fill: fill, serial: s.CallsUser(), name: "the kernel " + s.String()}, nil
 }
 
 // NewDistances returns a Basis whose values are the distances d in a Gaussian
 // or Laplacian kernel exp(−γd). Rounding can leave them slightly below 0.
-func NewDistances(kind Kind, rows [][]float64) *Basis {
-	return &Basis{rows: rows, fill: distances(kind, rows, nil), name: "a distance"}
+func NewDistances(kind Kind, x rows.Rows) *Basis {
+	dense := rows.Expand(x)
+	return &Basis{rows: dense, fill: distances(kind, dense, nil), name: "a distance"}
 }
 
 // Len returns the number of rows.
@@ -91,18 +97,20 @@ func (b *Basis) GramInto(ctx context.Context, k linalg.Matrix) error {
 }
 
 // Cross returns the matrix of k(x[i], rows[j]).
-func (b *Basis) Cross(ctx context.Context, x [][]float64) (linalg.Matrix, error) {
-	what := fmt.Sprintf("a %d×%d kernel matrix", len(x), b.Len())
-	if err := memory.Check(what, float64(len(x))*float64(b.Len())); err != nil {
+func (b *Basis) Cross(ctx context.Context, x rows.Rows) (linalg.Matrix, error) {
+	what := fmt.Sprintf("a %d×%d kernel matrix", x.Len(), b.Len())
+	if err := memory.Check(what, float64(x.Len())*float64(b.Len())); err != nil {
 		return linalg.Matrix{}, err
 	}
-	k := linalg.New(len(x), b.Len())
+	k := linalg.New(x.Len(), b.Len())
 	return k, b.CrossInto(ctx, k, x)
 }
 
 // CrossInto is Cross with the caller's matrix.
-func (b *Basis) CrossInto(ctx context.Context, k linalg.Matrix, x [][]float64) error {
-	return b.blocks(ctx, len(x), func(lo, hi int) block { return block{x: x[lo:hi], out: k.RowSlice(lo, hi)} })
+func (b *Basis) CrossInto(ctx context.Context, k linalg.Matrix, x rows.Rows) error {
+	return b.blocks(ctx, x.Len(), func(lo, hi int) block {
+		return block{x: rows.Expand(rows.Range(x, lo, hi)), out: k.RowSlice(lo, hi)}
+	})
 }
 
 // blockRows is enough to repay the packing of the basis, and few enough that a

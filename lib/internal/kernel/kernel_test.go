@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
-func randomRows(rng *rand.Rand, n, d int, density, offset float64) [][]float64 {
+func randomRows(rng *rand.Rand, n, d int, density, offset float64) rows.Dense {
 	rows := make([][]float64, n)
 	for i := range rows {
 		rows[i] = make([]float64, d)

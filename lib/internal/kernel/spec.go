@@ -26,18 +26,18 @@ const (
 	Func        Kind = "func"
 )
 
-// A Spec describes a kernel. It is plain data that gob can encode, unless it
+// A Spec describes a kernel. It is plain data, unless it
 // CallsUser.
 type Spec struct {
 	Kind   Kind
 	Gamma  float64
 	Offset float64
 	Degree int
-	Factor float64     // of Scaled
-	Parts  []Spec      // of Sum, Product and Scaled
-	Table  [][]float64 // of Precomputed
-	Name   string      // of Func
-	Func   func(x, y []float64) float64
+	Factor float64                      // of Scaled
+	Parts  []Spec                       // of Sum, Product and Scaled
+	Table  [][]float64                  // of Precomputed
+	Name   string                       // of Func
+	Func   func(x, y []float64) float64 `cbor:"-"`
 }
 
 // CallsUser reports whether a user's function is any part of the kernel.

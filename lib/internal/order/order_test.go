@@ -17,7 +17,7 @@ func TestTopEqualsAStableSort(t *testing.T) {
 			scores[i] = float64(rng.IntN(8) - 4)
 		}
 		k := rng.IntN(len(scores) + 1)
-		want := identity(len(scores))
+		want := UpTo(len(scores))
 		slices.SortStableFunc(want, func(a, b int) int { return int(scores[b] - scores[a]) })
 		sum := 0.0
 		for _, i := range want[:k] {

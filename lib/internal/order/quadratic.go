@@ -146,7 +146,7 @@ func (p Problem) greedy() []int {
 			worth[item] += p.after(other, item) - p.after(item, other)
 		}
 	}
-	r := identity(p.M)
+	r := UpTo(p.M)
 	for at := range r {
 		best := at
 		for k := at; k < p.M; k++ {

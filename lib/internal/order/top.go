@@ -10,21 +10,13 @@ import (
 // Descending returns the indices of scores from the largest score to the
 // smallest. Equal scores keep their order.
 func Descending(scores []float64) []int {
-	indices := identity(len(scores))
+	indices := UpTo(len(scores))
 	sortByScore(indices, scores)
 	return indices
 }
 
 func sortByScore(indices []int, scores []float64) {
 	slices.SortFunc(indices, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
-}
-
-func identity(n int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
 }
 
 // Top returns the first k of Descending(scores), without sorting the rest.

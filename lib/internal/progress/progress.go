@@ -43,6 +43,17 @@ func Warn(ctx context.Context, format string, args ...any) {
 	}
 }
 
+// Quiet returns a context under which no task is shown, for work on one row.
+// Warnings still get through.
+func Quiet(ctx context.Context) context.Context {
+	l, ok := ctx.Value(key{}).(listener)
+	if !ok {
+		return ctx
+	}
+	l.nested = true
+	return context.WithValue(ctx, key{}, l)
+}
+
 // A Task counts the steps of one computation. It is safe for concurrent use.
 // The nil Task, which Start returns when nobody listens, does nothing.
 type Task struct {

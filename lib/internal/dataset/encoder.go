@@ -1,0 +1,42 @@
+package dataset
+
+import (
+	"context"
+
+	"github.com/structpred/structpred/lib/internal/rows"
+	"github.com/structpred/structpred/lib/internal/spec"
+)
+
+// A Source holds inputs that are not yet numbers, such as a table's columns.
+type Source interface {
+	Len() int
+	Pick(indices []int) Source
+
+	// Fit learns an encoder from these inputs alone. A learner calls it on its
+	// training rows, so nothing leaks from the rows that are held out.
+	Fit(ctx context.Context) (Encoder, error)
+}
+
+// An Encoder turns a Source into rows. A model keeps it, and may call it from
+// many goroutines.
+type Encoder interface {
+	// Encode also returns what the user should know, such as how many values it had not seen.
+	Encode(ctx context.Context, s Source) (x rows.Rows, notes []string, err error)
+
+	// Save returns the state that the loader of its kind is given.
+	Save() (spec.Record, error)
+}
+
+var encoders = map[string]func(spec.Record) (Encoder, error){}
+
+// RegisterEncoder names a kind of encoder in saved files. Call it from init.
+func RegisterEncoder(kind string, load func(spec.Record) (Encoder, error)) { encoders[kind] = load }
+
+// LoadEncoder undoes Encoder.Save.
+func LoadEncoder(state spec.Record) (Encoder, error) {
+	load, ok := encoders[state.Kind]
+	if !ok {
+		return nil, state.Unknown("encoder")
+	}
+	return load(state)
+}

@@ -1,0 +1,78 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/model"
+	"github.com/structpred/structpred/lib/internal/random"
+	"github.com/structpred/structpred/lib/internal/result"
+)
+
+// Folds holds the settings of a cross-validation.
+type Folds struct {
+	Folds, Repeats int
+	Seed           uint64
+}
+
+const maxRepeats = 10_000
+
+// CheckRepeats refuses too few repeats, or too many.
+func CheckRepeats(repeats int) error {
+	if repeats < 1 || repeats > maxRepeats {
+		return fmt.Errorf("got %d repeats, want 1 to %d", repeats, maxRepeats)
+	}
+	return nil
+}
+
+// CrossValidate returns each learner's risk under each loss by k-fold
+// cross-validation on shuffled rows: the mean over folds, with its standard
+// error over folds. Repeats reshuffle the same rows, so they steady the mean
+// but do not shrink the standard error.
+func (c Comparison) CrossValidate(ctx context.Context, data dataset.Data, set Folds) (result.Table, error) {
+	if err := cmp.Or(c.Check(), CheckRepeats(set.Repeats)); err != nil {
+		return result.Table{}, err
+	}
+	if err := model.CheckData(c.Losses[0], data); err != nil {
+		return result.Table{}, err
+	}
+	n := data.Len()
+	if set.Folds < 2 || set.Folds > n {
+		return result.Table{}, fmt.Errorf("got %d folds, want 2 to %d, the number of rows", set.Folds, n)
+	}
+	s, err := c.run(ctx, "cross-validating", set.Repeats*set.Folds, func(k int) split {
+		order, fold := shuffled(n, set.Seed, k/set.Folds), k%set.Folds
+		from, to := fold*n/set.Folds, (fold+1)*n/set.Folds
+		return split{data.Pick(slices.Concat(order[:from], order[to:])), data.Pick(order[from:to])}
+	})
+	if err != nil {
+		return result.Table{}, err
+	}
+	title := fmt.Sprintf("Risk by %d-fold cross-validation ± standard error", set.Folds)
+	return c.table(title, s, func(folds []result.Estimate) result.Estimate {
+		all, variance := meanOfMeans(folds), 0.0
+		for repeat := range slices.Chunk(folds, set.Folds) {
+			variance += math.Pow(meanOfMeans(repeat).StdErr, 2) / float64(set.Repeats)
+		}
+		all.StdErr = math.Sqrt(variance)
+		return all
+	}), nil
+}
+
+// shuffled returns the order of n rows in the given repeat.
+func shuffled(n int, seed uint64, repeat int) []int {
+	const oddGoldenRatio = 0x9e3779b97f4a7c15 // keeps the repeats of nearby seeds apart
+	return random.New(seed + uint64(repeat)*oddGoldenRatio).Perm(n)
+}
+
+func meanOfMeans(estimates []result.Estimate) result.Estimate {
+	means := make([]float64, len(estimates))
+	for i, e := range estimates {
+		means[i] = e.Mean
+	}
+	return result.EstimateOf(means)
+}

@@ -1,0 +1,48 @@
+package learner
+
+import (
+	"fmt"
+
+	"github.com/structpred/structpred/lib/internal/loss"
+)
+
+// Predictions are a predictor's outputs for some rows.
+type Predictions struct {
+	Outputs []any
+	Notes   []string // what the user should know of these rows
+}
+
+// Losses returns the loss of each prediction.
+func (p Predictions) Losses(l *loss.Loss, ys []any) ([]float64, error) { return l.Each(p.Outputs, ys) }
+
+// unconverged counts the rows whose decoder stopped early.
+type unconverged struct {
+	count, of int
+	first     int
+	cause     error // of the first
+}
+
+func (e *unconverged) Error() string {
+	if e.of == 1 {
+		return e.cause.Error()
+	}
+	return fmt.Sprintf("decoding stopped early on %d of %d rows; row %d: %v", e.count, e.of, e.first, e.cause)
+}
+
+func (e *unconverged) Unwrap() error { return e.cause }
+
+func countUnconverged(errs []error) error {
+	total := unconverged{of: len(errs)}
+	for i, err := range errs {
+		if err == nil {
+			continue
+		}
+		if total.count++; total.count == 1 {
+			total.first, total.cause = i, err
+		}
+	}
+	if total.count == 0 {
+		return nil
+	}
+	return &total
+}

@@ -1,0 +1,90 @@
+package learner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/embedding"
+	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/loss"
+	"github.com/structpred/structpred/lib/internal/minimize"
+	"github.com/structpred/structpred/lib/internal/rows"
+	"github.com/structpred/structpred/lib/internal/spec"
+	"github.com/structpred/structpred/lib/internal/weights"
+)
+
+// problemOf describes the problem to a weighting that tunes itself on the loss.
+func problemOf(l *loss.Loss, train dataset.Data, d loss.Decoder) weights.Problem {
+	parts, starts := train.Parts()
+	sample := func(limit int) (sampled []int) {
+		n := train.Len()
+		examples := min(max(int(float64(n)*float64(limit)/float64(parts.Len())), 1), n)
+		for k := range examples {
+			i := k * n / examples
+			for row := starts[i]; row < starts[i+1]; row++ {
+				sampled = append(sampled, row)
+			}
+		}
+		return sampled
+	}
+	losses := func(ctx context.Context, sampled []int, theta linalg.Matrix) ([]float64, error) {
+		var examples, offsets []int
+		for k, row := range sampled {
+			if i, first := slices.BinarySearch(starts, row); first {
+				examples, offsets = append(examples, i), append(offsets, k)
+			}
+		}
+		offsets = append(offsets, len(sampled))
+		losses := make([]float64, len(examples))
+		return losses, linalg.Each(ctx, len(examples), l.Serial, func(k int) error {
+			own, err := joinRows(theta, offsets[k], offsets[k+1], true)
+			if err != nil {
+				return err
+			}
+			z, err := d.Decode(ctx, own)
+			if minimize.Failed(err) {
+				return err
+			}
+			losses[k], err = l.FiniteValue(z, train.Y[examples[k]])
+			return err
+		})
+	}
+	profile := func(ctx context.Context) (*embedding.Embedding, error) { return l.Profile(ctx, train.Y) }
+	return weights.Problem{X: parts, U: d.U, Loss: l.Name, Sample: sample, Losses: losses, Profile: profile}
+}
+
+// regress fits a weighting, and returns its estimate of the embedding at any
+// input and at each training row held out.
+func regress(ctx context.Context, w weights.Weighting, p weights.Problem) (r weights.Regressor, heldOut linalg.Matrix, err error) {
+	weigher, err := w.Fit(ctx, p)
+	if err == nil {
+		r, err = weights.NewRegressor(ctx, weigher, p.X, p.U)
+	}
+	if err == nil {
+		heldOut, err = r.HeldOut(ctx)
+	}
+	return r, heldOut, err
+}
+
+func loadRegressor(ctx context.Context, state spec.Record, x rows.Rows, u *embedding.Embedding) (weights.Regressor, error) {
+	weigher, err := weights.Load(ctx, state, x)
+	if err != nil {
+		return weights.Regressor{}, err
+	}
+	return weights.NewRegressor(ctx, weigher, x, u)
+}
+
+// regressing starts a pipeline on a regressor's estimates. state is given its saved weigher.
+func regressing(r weights.Regressor, state func(weigher spec.Record) (spec.Record, error)) *Pipeline {
+	return &Pipeline{
+		Description: Description{Facts: r.Weigher.Describe().Facts, Weigher: r.Weigher}, Scorer: r,
+		State: func() (spec.Record, error) {
+			weigher, err := r.Weigher.Save()
+			if err != nil {
+				return spec.Record{}, err
+			}
+			return state(weigher)
+		},
+	}
+}

@@ -1,0 +1,88 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/learner"
+	"github.com/structpred/structpred/lib/internal/loss"
+	"github.com/structpred/structpred/lib/internal/result"
+	"github.com/structpred/structpred/lib/internal/scale"
+	"github.com/structpred/structpred/lib/internal/weights"
+)
+
+// A Model is a function from inputs to predictions. Its zero value is empty.
+type Model struct {
+	Loss *loss.Loss
+	*Fitted
+	Predictor learner.Predictor
+}
+
+// Fitted is the part of a model that does not depend on its loss.
+type Fitted struct {
+	Learner *Learner // from a file it may have only its Name
+	Rows    int
+	Width   int          // of an encoded row, or of a part
+	Train   dataset.Data // encoded but not scaled; only its Header unless the method is QS
+
+	Encoder dataset.Encoder // nil if the inputs came as rows
+	Scaling scale.Transform
+	Weigher weights.Weigher // nil unless the method is QS
+	Only    *loss.Identity  // the one loss that the weights suit; nil if they suit any
+}
+
+// ErrEmpty is the error of any use of an empty model.
+var ErrEmpty = errors.New("the model is empty: make one with Fit")
+
+// New returns the model, whose loss takes its label names from the training data.
+func New(l *loss.Loss, fitted *Fitted, p learner.Predictor) *Model {
+	if names := fitted.Train.LabelNames; len(names) >= len(l.LabelNames) { // a cost matrix may name more predictions than classes
+		l = l.With(func(info *loss.Info) { info.LabelNames = names })
+	}
+	return &Model{l, fitted, p}
+}
+
+// Reuse returns the model that decodes a QS fit for a loss.
+func (f *Fitted) Reuse(ctx context.Context, l *loss.Loss) (*Model, error) {
+	if f == nil || f.Rows == 0 {
+		return nil, ErrEmpty
+	}
+	if f.Weigher == nil {
+		return nil, f.NoWeights()
+	}
+	d, err := l.Bind(ctx, f.Train.Y, f.Train.PartCounts())
+	if err != nil {
+		return nil, err
+	}
+	p := learner.Decoding(l, d, f.Weigher, f.Train.PartWidth)
+	if f.Only != nil {
+		if same, _ := l.Matches(*f.Only); !same {
+			p.Notes = append(p.Notes, "trace-norm weights suit only the loss that they were learnt for: fit again for this one")
+		}
+	}
+	return New(l, f, p), nil
+}
+
+// NoWeights is the error for a fit that is not QS.
+func (f *Fitted) NoWeights() error {
+	return fmt.Errorf("only a QS model has weights α, and this one is %s", f.Learner.Name)
+}
+
+// Summary describes the model, with whatever it chose for itself.
+func (m *Model) Summary() result.Summary {
+	if m.Predictor == nil {
+		return result.Summary{Title: "Model", Notes: []string{ErrEmpty.Error()}}
+	}
+	d := m.Predictor.Describe()
+	s := result.Summary{Title: m.Learner.Name, Notes: d.Notes}
+	s.Add("loss", "%s", m.Loss.Name)
+	features := "features"
+	if m.Train.PartWidth > 0 {
+		features = "features a part"
+	}
+	s.Add("trained on", "%d rows of %d %s", m.Rows, m.Width, features)
+	s.Facts = append(s.Facts, d.Facts...)
+	return s
+}

@@ -1,0 +1,140 @@
+// Package scale puts features on a common scale, learnt from training rows.
+package scale
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/structpred/structpred/lib/internal/rows"
+)
+
+// A Kind is a way to scale. The numbers are part of the model file format.
+type Kind int
+
+// The kinds.
+const (
+	Unscaled  Kind = iota // the features as they are
+	ZScores               // each with mean 0 and variance 1
+	UnitRange             // each running from 0 to 1
+)
+
+// String names the scaling.
+func (s Kind) String() string {
+	if s.Check() != nil {
+		return fmt.Sprintf("Scaling(%d)", int(s))
+	}
+	return [...]string{"unscaled", "z-scores", "unit range"}[s]
+}
+
+// Check refuses a number that is no Kind.
+func (s Kind) Check() error {
+	if s < Unscaled || s > UnitRange {
+		return fmt.Errorf("got scaling %d, want Unscaled, ZScores or UnitRange", int(s))
+	}
+	return nil
+}
+
+// Learn returns the transform that scales the columns of x.
+func (s Kind) Learn(x rows.Rows) Transform {
+	switch s {
+	case ZScores:
+		return standardizing(rows.Expand(x), x.Width())
+	case UnitRange:
+		low, spans := ranges(rows.Expand(x))
+		for j, span := range spans {
+			if span == 0 {
+				spans[j] = 1
+			}
+		}
+		return Transform{Mean: low, Scale: spans}
+	}
+	return Transform{}
+}
+
+func ranges(x [][]float64) (low, spans []float64) {
+	low, spans = slices.Clone(x[0]), slices.Clone(x[0])
+	for _, row := range x {
+		for j, v := range row {
+			low[j], spans[j] = min(low[j], v), max(spans[j], v)
+		}
+	}
+	for j := range spans {
+		spans[j] -= low[j]
+	}
+	return low, spans
+}
+
+// Useful lists the kinds worth trying on x. It leaves out those that would repeat another,
+// and z-scores of binary features, which blow up the rare ones.
+func Useful(x [][]float64) []Kind {
+	if AllBinary(x) || len(x[0]) == 1 {
+		return []Kind{Unscaled}
+	}
+	_, spans := ranges(x)
+	spans = slices.DeleteFunc(spans, func(span float64) bool { return span == 0 })
+	if len(spans) == 0 || slices.Max(spans) <= 1.25*slices.Min(spans) {
+		return []Kind{Unscaled, ZScores}
+	}
+	return []Kind{Unscaled, ZScores, UnitRange}
+}
+
+// AllBinary reports whether every feature is 0 or 1.
+func AllBinary(x [][]float64) bool {
+	return !slices.ContainsFunc(x, func(row []float64) bool {
+		return slices.ContainsFunc(row, func(v float64) bool { return v != 0 && v != 1 })
+	})
+}
+
+// A Transform maps feature j to (x − Mean[j]) / Scale[j]. Its zero value changes
+// nothing.
+type Transform struct{ Mean, Scale []float64 }
+
+// standardizing returns the scaling that gives x's columns mean 0 and variance 1.
+func standardizing(x [][]float64, width int) Transform {
+	s := Transform{Mean: make([]float64, width), Scale: make([]float64, width)}
+	n := float64(len(x))
+	// Summing offsets from the first row makes a constant column's mean exact.
+	for _, row := range x {
+		for j, v := range row {
+			s.Mean[j] += v - x[0][j]
+		}
+	}
+	for j := range s.Mean {
+		s.Mean[j] = x[0][j] + s.Mean[j]/n
+	}
+	for _, row := range x {
+		for j, v := range row {
+			s.Scale[j] += (v - s.Mean[j]) * (v - s.Mean[j])
+		}
+	}
+	for j, squares := range s.Scale {
+		if s.Scale[j] = math.Sqrt(squares / n); s.Scale[j] == 0 {
+			s.Scale[j] = 1
+		}
+	}
+	return s
+}
+
+// Suits reports whether the transform serves rows or parts of the given width.
+func (s Transform) Suits(width int) bool {
+	return len(s.Mean) == len(s.Scale) && (len(s.Mean) == 0 || len(s.Mean) == width)
+}
+
+// Apply returns scaled copies of rows, each of which holds one or more parts.
+func (s Transform) Apply(x rows.Rows) rows.Rows {
+	width := len(s.Mean)
+	if width == 0 {
+		return x
+	}
+	scaled := make(rows.Dense, x.Len())
+	for i, row := range rows.Expand(x) {
+		scaled[i] = make([]float64, len(row))
+		for from := 0; from < len(row); from += width {
+			for j, v := range row[from : from+width] {
+				scaled[i][from+j] = (v - s.Mean[j]) / s.Scale[j]
+			}
+		}
+	}
+	return scaled
+}

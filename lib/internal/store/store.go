@@ -1,0 +1,179 @@
+// Package store saves and loads models. docs/saving.md describes the formats.
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/structpred/structpred/lib/internal/archive"
+	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/learner"
+	"github.com/structpred/structpred/lib/internal/loss"
+	"github.com/structpred/structpred/lib/internal/model"
+	"github.com/structpred/structpred/lib/internal/output"
+	"github.com/structpred/structpred/lib/internal/rows"
+	"github.com/structpred/structpred/lib/internal/scale"
+	"github.com/structpred/structpred/lib/internal/spec"
+	"github.com/structpred/structpred/lib/internal/weights"
+)
+
+// file is the content of a saved model, in format 2.
+type file struct {
+	Loss       loss.Identity // without its values if the model is QS, which any loss can decode
+	LabelNames []string      // of the loss
+
+	Learner     string      // its name
+	LearnerSpec spec.Record // of no Kind if it has none
+	ScalingKind scale.Kind
+
+	Rows, Width int
+	Header      dataset.Header
+	Encoder     spec.Record // of no Kind if the inputs came as rows
+	Scaling     scale.Transform
+	State       spec.Record // of the weigher if QS is set, and otherwise of the predictor
+
+	// The training rows and labels are kept only for QS. The labels always have their type.
+	QS     bool
+	X      rows.Dense
+	Labels output.Stored
+	Only   *loss.Identity
+}
+
+// Save writes a model to a file, whole or not at all.
+func Save(m *model.Model, path string) error {
+	if m.Predictor == nil {
+		return model.ErrEmpty
+	}
+	f := file{
+		LabelNames: m.Loss.LabelNames, Learner: m.Learner.Name, ScalingKind: m.Learner.Scaling,
+		Rows: m.Rows, Width: m.Width, Header: m.Train.Header, Scaling: m.Scaling,
+		QS: m.Weigher != nil, Labels: output.Stored{Type: m.Loss.Labels.Type, Values: m.Train.Y}, Only: m.Only,
+	}
+	var err error
+	if f.State, err = m.Predictor.Save(); err == nil && m.Encoder != nil {
+		f.Encoder, err = m.Encoder.Save()
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save a model of %s: %w", m.Learner.Name, err)
+	}
+	if record, err := learner.Record(m.Learner.Spec); err == nil {
+		f.LearnerSpec = record
+	}
+	if f.QS {
+		f.Loss, f.X = m.Loss.Label(), rows.Expand(m.Train.X)
+	} else {
+		f.Loss = m.Loss.Identity()
+	}
+	content, err := spec.Marshal(f)
+	if err != nil {
+		return err
+	}
+	return archive.Write(path, content)
+}
+
+// Load reads a model for a loss. If l is nil, the loss is built from the file's spec.
+func Load(ctx context.Context, l *loss.Loss, path string) (*model.Model, error) {
+	if l != nil && l.Err() != nil {
+		return nil, l.Err()
+	}
+	envelope, err := archive.Read(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	m, err := open(ctx, l, envelope)
+	if errors.Is(err, spec.ErrUnknown) {
+		err = fmt.Errorf("%w: %s", err, envelope.Advice())
+	}
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%s: %w", path, err))
+	}
+	return m, nil
+}
+
+func open(ctx context.Context, l *loss.Loss, envelope archive.Envelope) (_ *model.Model, err error) {
+	var f file
+	if envelope.Format == 1 {
+		f, err = migrate(envelope.Content, l)
+	} else {
+		err = spec.Unmarshal(envelope.Content, &f)
+	}
+	if err == nil && l == nil {
+		l, err = f.ownLoss()
+	}
+	if err == nil {
+		err = f.checkLoss(l)
+	}
+	if err != nil {
+		return nil, err
+	}
+	fitted, err := f.fitted(l)
+	if err != nil {
+		return nil, err
+	}
+	if !f.QS {
+		p, err := learner.Load(ctx, l, f.State)
+		return model.New(l, fitted, p), err
+	}
+	if err := fitted.Train.Check(); err != nil {
+		return nil, errors.Join(spec.ErrDamaged, err)
+	}
+	parts, _ := rows.Parts(f.Scaling.Apply(f.X), f.Header.PartWidth)
+	if fitted.Weigher, err = weights.Load(ctx, f.State, parts); err != nil {
+		return nil, err
+	}
+	return fitted.Reuse(ctx, l)
+}
+
+// ownLoss builds the loss that the model was saved with.
+func (f file) ownLoss() (*loss.Loss, error) {
+	if f.Loss.Spec.Kind == "" {
+		return nil, fmt.Errorf("the file does not hold its loss, %s: open it with that loss's Load", f.Loss.Name)
+	}
+	l, err := loss.Build(f.Loss.Spec)
+	if err != nil {
+		return nil, err
+	}
+	return l.With(func(info *loss.Info) { info.Name, info.LabelNames = f.Loss.Name, f.LabelNames }), nil
+}
+
+// checkLoss refuses a loss that cannot serve the model.
+func (f file) checkLoss(l *loss.Loss) error {
+	if f.Labels.Type != l.Labels.Type {
+		return fmt.Errorf("the model's labels are %s, but those of %s are %s", f.Loss.Labels, l.Name, l.Labels.Name)
+	}
+	if f.QS {
+		return nil
+	}
+	switch same, err := l.Matches(f.Loss); {
+	case same || err != nil:
+		return err
+	case f.Loss.Name == l.Name && f.Loss.Predictions == l.Predictions.Name && f.Loss.Labels == l.Labels.Name:
+		return fmt.Errorf("the model was trained for another %s, with other costs", l.Name)
+	}
+	return fmt.Errorf("the model was trained for %s on %s, not for %s on %s", f.Loss.Name, f.Loss.Labels, l.Name, l.Labels.Name)
+}
+
+// fitted returns all of the fit but its weigher.
+func (f file) fitted(l *loss.Loss) (_ *model.Fitted, err error) {
+	fitted := &model.Fitted{
+		Learner: &model.Learner{Name: f.Learner, Loss: l, Scaling: f.ScalingKind},
+		Rows:    f.Rows, Width: f.Width, Train: dataset.Data{Header: f.Header}, Scaling: f.Scaling, Only: f.Only,
+	}
+	if f.QS {
+		fitted.Train.X, fitted.Train.Y = f.X, f.Labels.Values
+	}
+	if !f.Scaling.Suits(f.Width) {
+		return nil, spec.ErrDamaged
+	}
+	if f.LearnerSpec.Kind != "" {
+		if fitted.Learner.Spec, err = learner.Build(f.LearnerSpec); err != nil {
+			return nil, err
+		}
+	}
+	if f.Encoder.Kind != "" {
+		fitted.Encoder, err = dataset.LoadEncoder(f.Encoder)
+	}
+	return fitted, err
+}

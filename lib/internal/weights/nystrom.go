@@ -1,0 +1,169 @@
+package weights
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/structpred/structpred/lib/internal/kernel"
+	"github.com/structpred/structpred/lib/internal/limit"
+	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/memory"
+	"github.com/structpred/structpred/lib/internal/random"
+	"github.com/structpred/structpred/lib/internal/rows"
+	"github.com/structpred/structpred/lib/internal/spec"
+)
+
+func init() { register("nystrom", Nystrom{}, loadNystrom) }
+
+// Nystrom approximates Ridge through M centres:
+//
+//	α(x) = K_nM (K_nMᵀ K_nM + nλ K_MM)⁻¹ k_M(x)
+type Nystrom struct {
+	Kernel  kernel.Spec
+	Lambda  float64
+	Count   int
+	Seed    uint64      // of the draw from the training rows
+	Centers [][]float64 // if not nil, these are taken instead
+}
+
+func (s Nystrom) String() string {
+	return fmt.Sprintf("Nyström(%v, λ = %.4g, %d centres)", s.Kernel, s.Lambda, s.Count)
+}
+
+func (s Nystrom) Check() error {
+	return errors.Join(Ridge{s.Kernel, s.Lambda}.Check(), limit.AtLeast("the number of centres", s.Count, 1))
+}
+
+func (s Nystrom) Fit(ctx context.Context, p Problem) (Weigher, error) {
+	centers := s.Centers
+	if centers == nil {
+		drawn := random.New(s.Seed).Perm(p.X.Len())[:min(s.Count, p.X.Len())]
+		slices.Sort(drawn)
+		centers = rows.Expand(p.X.Pick(drawn))
+	} else if err := checkCenters(centers, p.X); err != nil {
+		return nil, err
+	}
+	r := &nystromRidge{ridge: Ridge{s.Kernel, s.Lambda}, centers: kernel.Distinct(centers)}
+	return r, ExplainFactorization(r.fit(ctx, p), s.Lambda)
+}
+
+func checkCenters(centers [][]float64, x rows.Rows) error {
+	return checkEach("centers", centers, func(c []float64) error { return rows.Check(c, x.Width(), false, "the training rows have") })
+}
+
+func checkEach[T any](option string, values []T, check func(T) error) error {
+	if len(values) == 0 {
+		return fmt.Errorf("%s is empty", option)
+	}
+	for i, v := range values {
+		if err := check(v); err != nil {
+			return fmt.Errorf("%s[%d]: %w", option, i, err)
+		}
+	}
+	return nil
+}
+
+// nystromRidge is ridge regression on the kernel's values at the centres.
+type nystromRidge struct {
+	featureRidge
+	ridge     Ridge
+	centers   [][]float64
+	whitening linalg.Matrix // if not empty, the features are multiplied by its inverse
+}
+
+func (r *nystromRidge) fit(ctx context.Context, p Problem) error {
+	m, shift := len(r.centers), float64(p.X.Len())*r.ridge.Lambda
+	if err := memory.Check(fmt.Sprintf("a Nyström fit with %d centres", m), 2*float64(m)*float64(m)); err != nil {
+		return fmt.Errorf("%w; use fewer centres", err)
+	}
+	basis, err := r.connect(p.X)
+	if err != nil {
+		return err
+	}
+	penalty, err := basis.Gram(ctx)
+	if err != nil {
+		return err
+	}
+	if r.whitening, err = kernel.Whitening(ctx, penalty, r.ridge.Lambda); err != nil {
+		return err
+	}
+	if r.whitening.Rows > 0 {
+		clear(penalty.Data)
+		penalty.AddDiagonal(1)
+	}
+	for i := range penalty.Data {
+		penalty.Data[i] *= shift
+	}
+	return r.solve(ctx, penalty, p.U)
+}
+
+// connect gives r its training rows and its features.
+func (r *nystromRidge) connect(x rows.Rows) (*kernel.Basis, error) {
+	basis, err := kernel.NewBasis(r.ridge.Kernel, rows.Dense(r.centers))
+	r.x = x
+	r.features = func(ctx context.Context, phi linalg.Matrix, x rows.Rows) error {
+		if err := basis.CrossInto(ctx, phi, x); err != nil || r.whitening.Rows == 0 {
+			return err
+		}
+		return linalg.SolveRight(ctx, linalg.Trans, r.whitening, phi)
+	}
+	return basis, err
+}
+
+func (r *nystromRidge) Describe() Description {
+	return r.ridge.describe(fmt.Sprintf("Nyström approximation, %d distinct centres", len(r.centers)))
+}
+
+// nystromState keeps the factors, which took a pass over all the rows, as the
+// rows of their lower triangles.
+type nystromState struct {
+	Kernel            kernel.Spec
+	Lambda            float64
+	Centers           [][]float64
+	Factor, Whitening [][]float64
+}
+
+func (r *nystromRidge) Save() (spec.Record, error) {
+	return spec.Pack("nystrom", nystromState{r.ridge.Kernel, r.ridge.Lambda, r.centers, lowerRows(r.factor), lowerRows(r.whitening)})
+}
+
+func lowerRows(m linalg.Matrix) [][]float64 {
+	rows := m.ToRows()
+	for i := range rows {
+		rows[i] = rows[i][:i+1]
+	}
+	return rows
+}
+
+func fromLowerRows(rows [][]float64) (linalg.Matrix, bool) {
+	for i, row := range rows {
+		if len(row) != i+1 {
+			return linalg.Matrix{}, false
+		}
+	}
+	m := linalg.New(len(rows), len(rows))
+	for i, row := range rows {
+		copy(m.Row(i), row)
+	}
+	return m, true
+}
+
+func loadNystrom(_ context.Context, s spec.Record, x rows.Rows) (Weigher, error) {
+	var state nystromState
+	if err := s.Unpack(&state); err != nil {
+		return nil, err
+	}
+	if err := checkCenters(state.Centers, x); err != nil {
+		return nil, errors.Join(spec.ErrDamaged, err)
+	}
+	factor, _ := fromLowerRows(state.Factor)
+	whitening, ok := fromLowerRows(state.Whitening)
+	if m := len(state.Centers); !ok || factor.Rows != m || whitening.Rows != 0 && whitening.Rows != m {
+		return nil, errors.Join(spec.ErrDamaged, fmt.Errorf("the factors do not suit %d centres", m))
+	}
+	r := &nystromRidge{featureRidge{factor: factor}, Ridge{state.Kernel, state.Lambda}, state.Centers, whitening}
+	_, err := r.connect(x)
+	return r, err
+}

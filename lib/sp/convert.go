@@ -1,0 +1,150 @@
+package sp
+
+import (
+	"context"
+	"errors"
+
+	"github.com/structpred/structpred/lib/internal/output"
+)
+
+// The generic types only convert, to and from the plain forms of package
+// output. Whatever is in a generic method is compiled again for each pair of
+// output types, so the work belongs in lib/internal, and these functions are
+// kept from being inlined.
+
+// plainAt returns the plain form of the output that p points to, or nil if that
+// is the output itself.
+func plainAt(p any) any {
+	switch p := p.(type) {
+	case *Set:
+		return []bool(*p)
+	case *Ranking:
+		return []int(*p)
+	case *Sequence:
+		return []int(*p)
+	case *Grades:
+		return []float64(*p)
+	case *Histogram:
+		return []float64(*p)
+	case *Vector:
+		return []float64(*p)
+	case *Grid:
+		return [][]bool(*p)
+	case *Pose:
+		return each(*p, func(j Joint) output.Joint { return output.Joint(j) })
+	}
+	return nil
+}
+
+// setTyped undoes plainAt, and reports whether there was anything to undo.
+func setTyped(p, v any) bool {
+	switch p := p.(type) {
+	case *Set:
+		*p = v.([]bool)
+	case *Ranking:
+		*p = v.([]int)
+	case *Sequence:
+		*p = v.([]int)
+	case *Grades:
+		*p = v.([]float64)
+	case *Histogram:
+		*p = v.([]float64)
+	case *Vector:
+		*p = v.([]float64)
+	case *Grid:
+		*p = v.([][]bool)
+	case *Pose:
+		*p = each(v.([]output.Joint), func(j output.Joint) Joint { return Joint(j) })
+	default:
+		return false
+	}
+	return true
+}
+
+//go:noinline
+func plain[T any](v T) any {
+	if p := plainAt(&v); p != nil {
+		return p
+	}
+	return v
+}
+
+//go:noinline
+func typed[T any](v any) (t T) {
+	if v != nil && !setTyped(&t, v) {
+		t = v.(T)
+	}
+	return t
+}
+
+//go:noinline
+func plainList[T any](values []T) []any { return each(values, plain) }
+
+//go:noinline
+func typedList[T any](values []any) []T { return each(values, typed[T]) }
+
+// each returns f of each value. Nil stays nil.
+func each[From, To any](values []From, f func(From) To) []To {
+	if values == nil {
+		return nil
+	}
+	mapped := make([]To, len(values))
+	for i, v := range values {
+		mapped[i] = f(v)
+	}
+	return mapped
+}
+
+// from returns a user's function of an output as one of its plain form. Nil stays nil.
+//
+//go:noinline
+func from[T, R any](f func(T) R) func(any) R {
+	if f == nil {
+		return nil
+	}
+	return func(v any) R { return f(typed[T](v)) }
+}
+
+// between is from for a function that also returns an output.
+//
+//go:noinline
+func between[T any](f func(T) T) func(any) any {
+	if f == nil {
+		return nil
+	}
+	return func(v any) any { return plain(f(typed[T](v))) }
+}
+
+// ofPair is from for a loss's values.
+func ofPair[Z, Y any](f func(Z, Y) float64) func(z, y any) float64 {
+	if f == nil {
+		return nil
+	}
+	return func(z, y any) float64 { return f(typed[Z](z), typed[Y](y)) }
+}
+
+// orZero lets the zero value of a type that holds a pointer report that it is empty.
+//
+//go:noinline
+func orZero[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
+}
+
+// live replaces a nil context by one that has ended, with an error that says so.
+func live(ctx context.Context) context.Context {
+	if ctx != nil {
+		return ctx
+	}
+	ended, cancel := context.WithCancel(context.Background())
+	cancel()
+	return nilContext{ended}
+}
+
+type nilContext struct{ context.Context }
+
+var errNilContext = errors.New("the context is nil: pass ctx, or context.Background()")
+
+func (nilContext) Err() error { return errNilContext }
