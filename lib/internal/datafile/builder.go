@@ -83,7 +83,7 @@ func (t *Table) newBuilder(h header) (*builder, error) {
 			b.oneHot = append(b.oneHot, s.text)
 		case asGroup:
 			s.text = newColumn(f.name, nil)
-			t.group = s.text
+			t.group, t.GroupColumn = s.text, f.name
 		case asFold:
 			b.fold = j
 		}

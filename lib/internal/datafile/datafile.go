@@ -66,6 +66,7 @@ type Request struct {
 	LabelsFirst, LabelsLast int
 	LabelFile               string
 	SkipColumns, OneHot     []string
+	Grouped                 bool // the rows are parts, even if their labels are not wanted
 	GroupColumn             string
 	Folds                   []int
 
@@ -74,7 +75,7 @@ type Request struct {
 	Features, Labels         []string
 	FeatureCount, LabelCount int
 	FirstFeature             *int
-	LikelyLabels             []string // the label columns, if the file has them and no others are chosen
+	Like                     Origin // holds where the file allows, and nothing else is said
 	Storage                  Storage
 
 	// Raw asks for Cells in place of numbers, where the format has columns. They
@@ -105,7 +106,17 @@ func (r Request) namedColumns() []string {
 	return slices.Concat(r.LabelColumns, r.SkipColumns, r.OneHot, r.Features, r.Carry)
 }
 
+func (r Request) grouped() bool { return r.Grouped || r.Kind.grouped() }
+
 func (r Request) context() context.Context { return cmp.Or(r.Context, context.Background()) }
+
+// An Origin is what it takes, besides the names of the features and the labels,
+// to read another file as one was read. Model files store it.
+type Origin struct {
+	LabelColumns []string `cbor:",omitempty"`
+	GroupColumn  string   `cbor:",omitempty"`
+	FirstFeature *int     `cbor:",omitempty"` // the index of column 0, in a LIBSVM file
+}
 
 // A Table is a file's rows, with their labels not yet interpreted.
 type Table struct {
@@ -114,11 +125,10 @@ type Table struct {
 	Sparse       rows.Sparse
 	Cells        []*Cells
 	FeatureNames []string // nil when the file has none
-	FirstFeature *int     // the index of column 0, in a LIBSVM file
 	ImageWidth   int
-	LabelColumns []string // those that hold the labels
-	Carried      []*Cells
-	Unlabeled    int // rows that were left out
+	Origin
+	Carried   []*Cells
+	Unlabeled int // rows that were left out
 
 	path     string
 	request  Request

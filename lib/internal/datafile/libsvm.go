@@ -60,7 +60,7 @@ func (t *Table) readLIBSVM(lines *lineReader) error {
 	if r.Kind != Unlabeled && !r.Kind.numeric() {
 		t.labels = []*column{newColumn("", nil)}
 	}
-	if r.Kind.grouped() {
+	if r.grouped() {
 		t.group = newColumn("qid", nil)
 	}
 	all := &libsvmRows{t: t, lowest: 1}
@@ -229,6 +229,8 @@ func (r *libsvmRows) firstFeature() int {
 	switch {
 	case request.FirstFeature != nil:
 		return *request.FirstFeature
+	case request.Like.FirstFeature != nil:
+		return *request.Like.FirstFeature
 	case countsFrom(1):
 		return 1
 	case countsFrom(0), r.promised > 0 && r.highest < request.FeatureCount:

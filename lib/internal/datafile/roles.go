@@ -158,8 +158,10 @@ func (t *Table) assignGroup(h header) error {
 	switch usual := h.usual(usualGroupNames); {
 	case t.request.GroupColumn != "":
 		return h.assignNamed(asGroup, t.request.GroupColumn)
-	case !t.request.Kind.grouped() || len(h.with(asGroup)) > 0:
+	case !t.request.grouped() || len(h.with(asGroup)) > 0:
 		return nil
+	case t.request.Like.GroupColumn != "" && slices.Contains(h.names(), t.request.Like.GroupColumn):
+		return h.assignNamed(asGroup, t.request.Like.GroupColumn)
 	case len(usual) == 1:
 		h.assign(asGroup, usual)
 		return nil
@@ -201,9 +203,12 @@ func (t *Table) chooseLabels(h header, spare []int) ([]int, error) {
 	case r.LabelFile != "":
 		return h.mulanLabels(r.LabelFile)
 	case r.Kind == Unlabeled:
+		if labels, err := h.locate(r.Like.LabelColumns...); err == nil && !h.named && len(free) == cmp.Or(r.FeatureCount, len(r.Features)+len(r.Optional))+len(labels) {
+			return labels, nil
+		}
 		return nil, nil
 	}
-	if labels, err := h.locate(r.LikelyLabels...); err == nil && len(labels) > 0 && (h.named || r.Raw) {
+	if labels, err := h.locate(r.Like.LabelColumns...); err == nil && len(labels) > 0 && (h.named || r.Raw) {
 		return labels, nil
 	}
 	if h.declared != nil {
@@ -223,8 +228,8 @@ func (t *Table) chooseLabels(h header, spare []int) ([]int, error) {
 		return nil, errors.New(whichLabels)
 	case len(usual) == 1:
 		return usual, nil
-	case len(r.LikelyLabels) > 0 && h.named && r.Raw:
-		return nil, fmt.Errorf("the file lacks the labels, in %s; name their columns with sp.LabelColumns, or predict for it with the model's PredictFile", mentionAll(r.LikelyLabels))
+	case len(r.Like.LabelColumns) > 0 && h.named && r.Raw:
+		return nil, fmt.Errorf("the file lacks the labels, in %s; name their columns with sp.LabelColumns, or predict for it with the model's PredictFile", mentionAll(r.Like.LabelColumns))
 	case len(usual) > 1, len(spare) > 1 && len(r.Labels) == 0:
 		return nil, errors.New("several columns could hold the labels; " + whichLabels)
 	case len(free) == 0:
