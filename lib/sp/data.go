@@ -12,6 +12,9 @@ import (
 
 // Data pairs inputs with labels: row X[i] has the label Y[i]. Only X and Y are
 // required; the other fields describe them for pictures and messages.
+//
+// X is nil in data that Fit has yet to encode (see [AutoColumns]) or that is
+// held sparse. Len, Split, Rows and the like work on it as on any other.
 type Data[Y any] struct {
 	X [][]float64
 	Y []Y
@@ -29,7 +32,8 @@ type Data[Y any] struct {
 	// that many columns, stored row by row.
 	ImageWidth int
 
-	other *dataset.Inputs // stands for a nil X: sparse rows, or what needs an encoder
+	other  *dataset.Inputs // stands for a nil X: sparse rows, or what needs an encoder
+	origin *dataset.Origin
 }
 
 // unlabelled returns d in plain form, without the cost of converting its labels.
@@ -37,7 +41,7 @@ type Data[Y any] struct {
 //go:noinline
 func unlabelled[Y any](d *Data[Y]) dataset.Data {
 	return dataset.Data{Inputs: inputsOf(d.X, d.other), Header: dataset.Header{
-		Name: d.Name, FeatureNames: d.FeatureNames, LabelNames: d.LabelNames, PartWidth: d.PartWidth, ImageWidth: d.ImageWidth,
+		Name: d.Name, FeatureNames: d.FeatureNames, LabelNames: d.LabelNames, PartWidth: d.PartWidth, ImageWidth: d.ImageWidth, Origin: d.origin,
 	}}
 }
 
@@ -64,6 +68,7 @@ func withLabels[Y any](d dataset.Data, labels []Y, err error) (Data[Y], error) {
 	}
 	typed := Data[Y]{
 		X: d.Dense(), Y: labels, Name: d.Name, FeatureNames: d.FeatureNames, LabelNames: d.LabelNames, PartWidth: d.PartWidth, ImageWidth: d.ImageWidth,
+		origin: d.Origin,
 	}
 	if typed.X == nil && d.Len() > 0 {
 		typed.other = new(d.Inputs)

@@ -5,13 +5,17 @@ import (
 	"math"
 
 	"github.com/structpred/structpred/lib/internal/datafile"
+	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/order"
+	"github.com/structpred/structpred/lib/internal/reading"
 )
 
 // ReadLabelSets reads rows that each have a set of labels.
 //
 // Like every reader, it recognises ARFF, LIBSVM, delimited text (CSV, TSV), npy
-// and npz by their content, plain or compressed with gzip, and refuses missing
-// values. Read a test file with [Like], so that it agrees with the training file.
+// and npz by their content, plain or compressed with gzip. Gaps and text are
+// refused unless [AutoColumns] is given. Read a test file with [Like], so that it
+// agrees with the training file.
 //
 // The labels of an ARFF file are those in the Mulan XML file beside it whose
 // name is the longest prefix of its own, or else those of MEKA's -C flag.
@@ -155,22 +159,38 @@ func ReadSequences(path string, options ...ReadOption) (Data[Sequence], error) {
 // ReadMatrix reads rows of numbers without labels, such as a cost matrix or
 // inputs to predict for. With [Like] it takes the training data's features.
 func ReadMatrix(path string, options ...ReadOption) ([][]float64, error) {
-	t, err := readTable(path, datafile.Unlabeled, options)
+	o, err := readOptions(datafile.Unlabeled, options)
 	if err != nil {
 		return nil, err
 	}
-	return t.X, nil
+	return reading.Matrix(path, o)
 }
 
-func readNumbers(path string, kind datafile.Kind, options []ReadOption) (t *datafile.Table, labels [][]float64, names []string, err error) {
+// A dataFile is a file whose inputs have been read, and whose labels are yet to be interpreted.
+type dataFile struct {
+	*datafile.Table
+	inputs dataset.Data
+}
+
+func readTable(path string, kind datafile.Kind, options []ReadOption) (t dataFile, err error) {
+	o, err := readOptions(kind, options)
+	if err == nil {
+		t.Table, t.inputs, err = reading.Read(path, o)
+	}
+	return t, err
+}
+
+func readNumbers(path string, kind datafile.Kind, options []ReadOption) (t dataFile, labels [][]float64, names []string, err error) {
 	if t, err = readTable(path, kind, options); err == nil {
 		labels, names, err = t.Vectors()
 	}
 	return t, labels, names, err
 }
 
-func tableData[Y any](t *datafile.Table, y []Y, labelNames []string) Data[Y] {
-	return Data[Y]{X: t.X, Y: y, Name: t.Name, FeatureNames: t.FeatureNames, LabelNames: labelNames, ImageWidth: t.ImageWidth}
+func tableData[Y any](t dataFile, y []Y, labelNames []string) Data[Y] {
+	t.inputs.LabelNames = labelNames
+	d, _ := withLabels(t.inputs, y, nil)
+	return d
 }
 
 func convertRows[Y ~[]E, E any](rows [][]E) []Y {
@@ -181,20 +201,15 @@ func convertRows[Y ~[]E, E any](rows [][]E) []Y {
 	return converted
 }
 
-// groupedData makes one row of parts from each group of a table's rows.
-func groupedData[Y ~[]E, E any](t *datafile.Table, labels []E, labelNames []string) (Data[Y], error) {
+// groupedData makes one label from those of each group of a file's rows.
+func groupedData[Y ~[]E, E any](t dataFile, labels []E, labelNames []string) (Data[Y], error) {
 	groups, err := t.Groups()
 	if err != nil {
 		return Data[Y]{}, err
 	}
 	d := tableData(t, make([]Y, len(groups)), labelNames)
-	d.X, d.PartWidth = make([][]float64, len(groups)), len(t.X[0])
 	for g, rows := range groups {
-		d.X[g], d.Y[g] = make([]float64, 0, len(rows)*d.PartWidth), make(Y, len(rows))
-		for p, i := range rows {
-			d.X[g], d.Y[g][p] = append(d.X[g], t.X[i]...), labels[i]
-			t.X[i] = nil // so that the features are never held twice
-		}
+		d.Y[g] = order.Pick(labels, rows)
 	}
 	return d, nil
 }

@@ -1,7 +1,6 @@
 package sp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,53 +9,30 @@ import (
 	"unicode"
 
 	"github.com/structpred/structpred/lib/internal/datafile"
+	"github.com/structpred/structpred/lib/internal/reading"
 )
 
 // A ReadOption tells a reader, such as [ReadLabelSets], what a file does not
 // say about itself.
 type ReadOption interface {
-	setRead(*datafile.Request) error
+	setRead(*reading.Options) error
 }
 
-type readOption func(*datafile.Request) error
+type readOption func(*reading.Options) error
 
-func (o readOption) setRead(r *datafile.Request) error { return o(r) }
+func (set readOption) setRead(o *reading.Options) error { return set(o) }
 
 // readSetting returns an option that cannot be wrong.
 func readSetting(set func(*datafile.Request)) ReadOption {
-	return readOption(func(r *datafile.Request) error { set(r); return nil })
+	return readOption(func(o *reading.Options) error { set(&o.Request); return nil })
 }
 
 // checkedReadSetting returns an option that fails with the message unless ok.
 func checkedReadSetting(ok bool, set func(*datafile.Request), format string, args ...any) ReadOption {
 	if !ok {
-		return readOption(func(*datafile.Request) error { return fmt.Errorf(format, args...) })
+		return readOption(func(*reading.Options) error { return fmt.Errorf(format, args...) })
 	}
 	return readSetting(set)
-}
-
-// Like reads a file so that it agrees with train, a [Data] of any kind: the same
-// features in the same order, and the same numbers for classes, labels and
-// items. Columns are matched by name, and those that train lacks are left out.
-// A missing column or an unknown label is an error.
-func Like(train any) ReadOption {
-	data, ok := train.(interface{ requireAlike(*datafile.Request) error })
-	if !ok {
-		return checkedReadSetting(false, nil, "Like takes an sp.Data, got %T", train)
-	}
-	return readOption(data.requireAlike)
-}
-
-// requireAlike asks a reader for the features and labels that d has.
-func (d Data[Y]) requireAlike(r *datafile.Request) error {
-	if len(d.X) == 0 {
-		return errors.New("the data given to Like has no rows")
-	}
-	r.Features, r.FeatureCount, r.Labels = d.FeatureNames, cmp.Or(d.PartWidth, len(d.X[0])), d.LabelNames
-	if sets, ok := any(d.Y).([]Set); ok && len(sets) > 0 {
-		r.LabelCount = len(sets[0])
-	}
-	return nil
 }
 
 // LabelsFirst says that the first m columns hold the labels.
@@ -133,7 +109,7 @@ func InFolds(folds ...int) ReadOption {
 
 // LabelSpace makes [ReadVectors] refuse a row whose label is not in the space.
 func LabelSpace(space Space[Vector]) ReadOption {
-	return readOption(func(r *datafile.Request) error {
+	return readOption(func(r *reading.Options) error {
 		if r.Kind != datafile.Vectors {
 			return errors.New("LabelSpace applies only to ReadVectors and ReadHistograms")
 		}
@@ -197,18 +173,15 @@ func ReadContext(ctx context.Context) ReadOption {
 	return checkedReadSetting(ctx != nil, func(r *datafile.Request) { r.Context = ctx }, "ReadContext: the context is nil")
 }
 
-func readTable(path string, kind datafile.Kind, options []ReadOption) (*datafile.Table, error) {
-	r := datafile.Request{Kind: kind}
+func readOptions(kind datafile.Kind, options []ReadOption) (reading.Options, error) {
+	o := reading.Options{Request: datafile.Request{Kind: kind}}
 	for _, option := range options {
 		if option == nil {
-			return nil, errors.New("a read option is nil")
+			return o, errors.New("a read option is nil")
 		}
-		if err := option.setRead(&r); err != nil {
-			return nil, err
+		if err := option.setRead(&o); err != nil {
+			return o, err
 		}
 	}
-	if min(r.LabelsFirst, 1)+min(r.LabelsLast, 1)+min(len(r.LabelColumns), 1)+min(len(r.LabelFile), 1) > 1 {
-		return nil, errors.New("give only one of LabelsFirst, LabelsLast, LabelColumns and LabelFile")
-	}
-	return datafile.Read(path, r)
+	return o, nil
 }

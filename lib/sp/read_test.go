@@ -288,7 +288,7 @@ func TestReadLikeTrainingData(t *testing.T) {
 		{"new value", asReals, "s,y\nsea,3\n", oneHot, `error: line 2: feature s is "sea"`},
 		{"same nominal values", asReals, nominal("lake,hill"), like(sp.ReadReals(file(nominal("lake,hill")))), "[[1]] [1] s {lake,hill} / y"},
 		{"other nominal values", asReals, nominal("hill,lake"), like(sp.ReadReals(file(nominal("lake,hill")))), "error: declares other values"},
-		{"not data", asReals, "1,2\n", readWith(sp.Like(3)), "error: Like takes an sp.Data, got int"},
+		{"not data", asReals, "1,2\n", readWith(sp.Like(3)), "error: Like takes an sp.Data or an sp.Model, got int"},
 	})
 }
 

@@ -276,7 +276,7 @@ func (b *builder) setText(j int, cell string) error {
 	case s.nominal != nil:
 		v, ok := s.nominal[cell]
 		if !ok {
-			return s.undeclared(cell)
+			return b.undeclared(s, cell)
 		}
 		b.store(s, v)
 		return nil
@@ -307,11 +307,11 @@ func (b *builder) keepText(s *sink, cell string) error {
 		return err
 	}
 	if s.text.declared && len(s.text.values) > len(s.values) {
-		return s.undeclared(cell)
+		return b.undeclared(s, cell)
 	}
 	// An empty label cell may be an empty set, and "NA" a name that the caller gave.
 	if s.role != asLabel && !s.text.declared && isMissing(cell) {
-		return s.missing()
+		return b.missing(s)
 	}
 	return nil
 }
@@ -323,7 +323,7 @@ func (b *builder) setNumber(j int, v float64) error {
 	case s.text != nil:
 		return b.keepText(s, strconv.FormatFloat(v, 'f', -1, 64))
 	case math.IsNaN(v):
-		return s.missing()
+		return b.missing(s)
 	case math.IsInf(v, 0):
 		return fmt.Errorf("%s is not finite", s.title())
 	default:

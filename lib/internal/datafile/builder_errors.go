@@ -15,25 +15,46 @@ func (s *sink) title() string {
 	return "feature " + mention(s.name)
 }
 
-func (s *sink) missing() error { return missingValue(s.title()) }
+func (b *builder) missing(s *sink) error { return b.t.missingValue(s.title(), s.role) }
 
-func missingValue(title string) error {
-	return fmt.Errorf("%s %w; it must not be read as 0", title, errMissing)
+func (t *Table) missingValue(title string, r role) error {
+	return fmt.Errorf("%s %w; %s", title, errMissing, t.aboutGaps(r))
 }
 
-func (s *sink) undeclared(cell string) error {
+func (t *Table) aboutGaps(r role) string {
+	if r == asLabel {
+		return "it must not be read as 0" + t.offerAutoColumns("leaves out the rows without a label")
+	}
+	return "it must not be read as 0" + t.offerAutoColumns("imputes and flags gaps")
+}
+
+// offerAutoColumns says what that option does, where it can be given.
+func (t *Table) offerAutoColumns(does string) string {
+	switch r := t.request; {
+	case r.HasParts() || t.lists:
+	case r.FeatureCount > 0 || len(r.Features) > 0:
+		return "; sp.AutoColumns() on the training file " + does
+	case r.Kind != Unlabeled:
+		return "; sp.AutoColumns() " + does
+	}
+	return ""
+}
+
+func (b *builder) undeclared(s *sink, cell string) error {
 	if isMissing(cell) {
-		return s.missing()
+		return b.missing(s)
 	}
 	return fmt.Errorf("%s is %s, which is not among its declared values %s", s.title(), quote(cell), mentionAll(s.values))
 }
 
 func (b *builder) numberError(s *sink, err error) error {
-	switch {
+	switch later := b.t.earlier+b.t.rows > 1; {
 	case errors.Is(err, errMissing):
-		return fmt.Errorf("%s %w; it must not be read as 0", s.title(), err)
-	case !errors.Is(err, errNotNumber) || b.t.earlier+b.t.rows > 1:
+		return fmt.Errorf("%s %w; %s", s.title(), err, b.t.aboutGaps(s.role))
+	case !errors.Is(err, errNotNumber), later && s.role == asLabel:
 		return fmt.Errorf("%s %w", s.title(), err)
+	case later, len(b.t.request.Features) > 0 && s.role != asLabel:
+		return fmt.Errorf("%s %w%s", s.title(), err, b.t.offerAutoColumns("takes text, categories and dates"))
 	case s.role == asLabel:
 		return fmt.Errorf("%s %w; if this line is data, %s", s.title(), err, whichLabels)
 	}
@@ -41,5 +62,6 @@ func (b *builder) numberError(s *sink, err error) error {
 	if b.notation != nil {
 		hint = "; if this line is not data, give sp.Header(true) or sp.SkipLines(n)"
 	}
-	return fmt.Errorf("%s %w; for a column of text give sp.OneHot, sp.SkipColumns or sp.LabelColumns with its name%s", s.title(), err, hint)
+	return fmt.Errorf("%s %w; for a column of text give sp.OneHot, sp.SkipColumns or sp.LabelColumns with its name%s%s",
+		s.title(), err, b.t.offerAutoColumns("takes a table as it comes"), hint)
 }

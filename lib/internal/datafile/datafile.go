@@ -106,7 +106,8 @@ func (r Request) namedColumns() []string {
 	return slices.Concat(r.LabelColumns, r.SkipColumns, r.OneHot, r.Features, r.Carry)
 }
 
-func (r Request) grouped() bool { return r.Grouped || r.Kind.grouped() }
+// HasParts reports whether the rows of the file are the parts of its inputs.
+func (r Request) HasParts() bool { return r.Grouped || r.Kind.grouped() }
 
 func (r Request) context() context.Context { return cmp.Or(r.Context, context.Background()) }
 

@@ -60,7 +60,7 @@ func (t *Table) readLIBSVM(lines *lineReader) error {
 	if r.Kind != Unlabeled && !r.Kind.numeric() {
 		t.labels = []*column{newColumn("", nil)}
 	}
-	if r.grouped() {
+	if r.HasParts() {
 		t.group = newColumn("qid", nil)
 	}
 	all := &libsvmRows{t: t, lowest: 1}

@@ -177,7 +177,7 @@ func (t *Table) checkPresent(c *column, v value) error {
 	if c.name != "" {
 		title = "label " + mention(c.name)
 	}
-	return t.valueError(v, missingValue(title))
+	return t.valueError(v, t.missingValue(title, asLabel))
 }
 
 // labelOrder matches label columns to the names that were asked for. It returns

@@ -158,7 +158,7 @@ func (t *Table) assignGroup(h header) error {
 	switch usual := h.usual(usualGroupNames); {
 	case t.request.GroupColumn != "":
 		return h.assignNamed(asGroup, t.request.GroupColumn)
-	case !t.request.grouped() || len(h.with(asGroup)) > 0:
+	case !t.request.HasParts() || len(h.with(asGroup)) > 0:
 		return nil
 	case t.request.Like.GroupColumn != "" && slices.Contains(h.names(), t.request.Like.GroupColumn):
 		return h.assignNamed(asGroup, t.request.Like.GroupColumn)

@@ -20,7 +20,7 @@ func (z npz) isMatrix() bool {
 // readMatrix reads a SciPy matrix of features, whose labels are another file or another array.
 func (t *Table) readMatrix(z npz) error {
 	r := t.request
-	if r.choosesLabels() || len(r.Arrays)+len(r.SkipColumns)+len(r.OneHot)+len(r.Folds)+len(r.Carry) > 0 || r.grouped() {
+	if r.choosesLabels() || len(r.Arrays)+len(r.SkipColumns)+len(r.OneHot)+len(r.Folds)+len(r.Carry) > 0 || r.HasParts() {
 		return errors.New("options that choose columns, and groups of rows, do not apply to a sparse matrix from SciPy")
 	}
 	x, err := z.matrix()

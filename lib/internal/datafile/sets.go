@@ -76,7 +76,7 @@ func (t *Table) parseFlags(c *column) ([]bool, error) {
 		switch in[i], ok = parseFlag(v.text); {
 		case v.place < 0:
 		case isMissing(v.text):
-			return nil, t.valueError(v, missingValue("label "+mention(c.name)))
+			return nil, t.valueError(v, t.missingValue("label "+mention(c.name), asLabel))
 		case !ok:
 			return nil, t.valueError(v, fmt.Errorf("label %s is %s, want 0 or 1", mention(c.name), quote(v.text)))
 		case signs && canonical(v.text) == "0":

@@ -15,7 +15,7 @@ const (
 // does not grow with their number. The request must fix the features. The table
 // that visit gets is good until it returns.
 //
-// Arrays in Fortran's order, SciPy's matrices and archives that come through a
+// The parts of inputs, arrays in Fortran's order, SciPy's matrices and archives that come through a
 // pipe have to be held whole.
 func Stream(name string, file io.Reader, r Request, visit func(*Table) error) error {
 	r.Kind = Unlabeled
@@ -37,7 +37,7 @@ func Stream(name string, file io.Reader, r Request, visit func(*Table) error) er
 
 // blockIsFull reports whether the rows so far, which take the given bytes, are due to be visited.
 func (t *Table) blockIsFull(bytes int) bool {
-	return t.visit != nil && (t.rows >= blockRows || bytes >= blockBytes)
+	return t.visit != nil && !t.request.HasParts() && (t.rows >= blockRows || bytes >= blockBytes)
 }
 
 // handOver visits the block that finish completes, and empties the table.

@@ -4,9 +4,11 @@ package dataset
 import (
 	"slices"
 
+	"github.com/structpred/structpred/lib/internal/datafile"
 	"github.com/structpred/structpred/lib/internal/order"
 	"github.com/structpred/structpred/lib/internal/output"
 	"github.com/structpred/structpred/lib/internal/rows"
+	"github.com/structpred/structpred/lib/internal/table"
 )
 
 // Inputs are rows of numbers, or what an Encoder will turn into them.
@@ -40,11 +42,28 @@ func (in Inputs) Dense() [][]float64 {
 	return x
 }
 
+// IsSparse reports whether the inputs are sparse rows.
+func (in Inputs) IsSparse() bool {
+	_, sparse := in.X.(rows.Sparse)
+	return sparse
+}
+
 // A Header describes the columns and labels of some data, as the fields of sp.Data do.
 type Header struct {
 	Name                     string
 	FeatureNames, LabelNames []string
 	PartWidth, ImageWidth    int
+	Origin                   *Origin // nil unless the data was read from a file
+}
+
+// An Origin is what it takes to read another file as the data's own was read.
+type Origin struct {
+	datafile.Origin
+	Fields []table.Field // nil unless the inputs are a table
+	Sparse bool
+
+	SkipsUnlabeled bool
+	Unlabeled      int // rows that were left out
 }
 
 // Data pairs inputs with labels, in the plain forms of package output.

@@ -3,8 +3,10 @@ package dataset
 import (
 	"context"
 
+	"github.com/structpred/structpred/lib/internal/result"
 	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/internal/spec"
+	"github.com/structpred/structpred/lib/internal/table"
 )
 
 // A Source holds inputs that are not yet numbers, such as a table's columns.
@@ -15,6 +17,21 @@ type Source interface {
 	// Fit learns an encoder from these inputs alone. A learner calls it on its
 	// training rows, so nothing leaks from the rows that are held out.
 	Fit(ctx context.Context) (Encoder, error)
+}
+
+// An Appendable Source can be joined to another of its kind.
+type Appendable interface {
+	Append(more Source) (Source, error)
+}
+
+// A Selectable Source has a column for each of the data's FeatureNames.
+type Selectable interface {
+	Select(features []int) (Source, []table.Field)
+}
+
+// A Describable Source adds its own lines to the data's summary.
+type Describable interface {
+	Describe(*result.Summary)
 }
 
 // An Encoder turns a Source into rows. A model keeps it, and may call it from

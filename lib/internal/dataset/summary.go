@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,13 +21,50 @@ func (d Data) Summary(labels output.Type) result.Summary {
 	if counts := d.PartCounts(); counts != nil {
 		s.Add("parts", "%d to %d a row", slices.Min(counts), slices.Max(counts))
 	}
-	if d.ImageWidth > 0 {
+	switch {
+	case d.Source != nil:
+	case d.IsSparse():
+		values := 0
+		for i := range d.Len() {
+			values += len(d.X.At(i).Value)
+		}
+		s.Add("features", "%d, sparse: %.3g a row are not 0%s", d.Width(), float64(values)/float64(d.Len()), firstNames(d.FeatureNames))
+	case d.ImageWidth > 0:
 		s.Add("features", "%d, an image of %d×%d", d.Width(), d.Width()/d.ImageWidth, d.ImageWidth)
-	} else {
+	default:
 		s.Add("features", "%d%s", d.Width(), firstNames(d.FeatureNames))
 	}
 	describeLabels(&s, labels, d.Y, d.LabelNames)
+	if o := d.Origin; o != nil && o.Fields != nil && o.LabelColumns != nil {
+		s.Add("labels from", "%s", strings.TrimSuffix(strings.TrimPrefix(firstNames(o.LabelColumns), " ("), ")"))
+	}
+	if source, ok := d.Source.(Describable); ok {
+		source.Describe(&s)
+	}
+	s.Notes = append(s.Notes, d.Notes()...)
 	return s
+}
+
+// Notes tells of the rows that were left out of a table, and of its labels that
+// differ only in their spelling.
+func (h Header) Notes() (notes []string) {
+	switch {
+	case h.Origin == nil:
+		return nil
+	case h.Origin.Unlabeled == 1:
+		notes = append(notes, "1 row of the file has no label, and is left out")
+	case h.Origin.Unlabeled > 1:
+		notes = append(notes, fmt.Sprintf("%d rows of the file have no label, and are left out", h.Origin.Unlabeled))
+	}
+	seen := map[string]string{}
+	for _, name := range h.LabelNames {
+		key := strings.TrimSuffix(strings.ToLower(name), ".")
+		if other, ok := seen[key]; ok && h.Origin.Fields != nil {
+			return append(notes, fmt.Sprintf("%q and %q are taken for different labels", other, name))
+		}
+		seen[key] = name
+	}
+	return notes
 }
 
 func describeLabels(s *result.Summary, labels output.Type, ys []any, names []string) {

@@ -15,12 +15,11 @@ import (
 // notes count what training did not prepare the encoder for.
 func (e *Encoder) Rows(ctx context.Context, t *table.Table) (x rows.Rows, notes []string, err error) {
 	var surprises Surprises
-	x, err = e.Encode(ctx, t, &surprises)
+	x, err = e.encode(ctx, t, &surprises)
 	return x, surprises.Notes(), err
 }
 
-// Encode is Rows for one of many blocks, whose surprises add up.
-func (e *Encoder) Encode(ctx context.Context, t *table.Table, surprises *Surprises) (rows.Rows, error) {
+func (e *Encoder) encode(ctx context.Context, t *table.Table, surprises *Surprises) (rows.Rows, error) {
 	sources, err := e.bind(t)
 	if err != nil {
 		return nil, err

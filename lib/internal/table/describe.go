@@ -97,3 +97,18 @@ func Notes(fields []Field) (notes []string) {
 	}
 	return notes
 }
+
+// CountKinds says how many of the columns are of each kind.
+func CountKinds(columns []Column) string {
+	var counts [kinds]int
+	for _, c := range columns {
+		counts[c.Kind]++
+	}
+	var parts []string
+	for kind := range kinds {
+		if counts[kind] > 0 {
+			parts = append(parts, fmt.Sprintf("%v × %d", kind, counts[kind]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"errors"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -129,18 +128,4 @@ func Ordered(fields []Field, order datafile.DateOrder) []Field {
 		fields[j].Order = cmp.Or(order, fields[j].Order)
 	}
 	return fields
-}
-
-// Stream is [Read] for one block of rows after another. The file that visit gets
-// has the columns that the request carries along.
-func Stream(name string, content io.Reader, r datafile.Request, fields []Field, visit func(*Table, *datafile.Table) error) error {
-	Require(&r, fields)
-	return datafile.Stream(name, content, r, func(file *datafile.Table) error {
-		block, err := Read(file, fields)
-		if err != nil {
-			return err
-		}
-		fields = block.Fields() // what one block shows about dates holds for the next
-		return visit(block, file)
-	})
 }

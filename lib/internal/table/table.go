@@ -1,7 +1,7 @@
 // Package table holds inputs as they come: named columns of numbers, booleans,
 // dates, categories, text and identifiers, any of which may have gaps.
 //
-// [Infer] decides what each column of a file is. [Read] and [Stream] read
+// [Infer] decides what each column of a file is. [Read] reads
 // another file as columns that are known already, by name. Package encode turns
 // a table into rows.
 package table
@@ -120,6 +120,30 @@ func (t *Table) Fields() []Field {
 		fields[j] = c.Field
 	}
 	return fields
+}
+
+// FeatureNames names the columns that are features.
+func (t *Table) FeatureNames() (names []string) {
+	for _, c := range t.Columns {
+		if c.Kind.IsFeature() {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// Select returns the table with only the given ones among its FeatureNames, and
+// after them the columns that are no features.
+func (t *Table) Select(features []int) *Table {
+	var used, others []Column
+	for _, c := range t.Columns {
+		if c.Kind.IsFeature() {
+			used = append(used, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	return &Table{Columns: append(pick(used, features), others...)}
 }
 
 // Find returns the column of that name, in any letter case if none has it exactly, or nil.

@@ -159,8 +159,14 @@ func TestChoicesOverrideInference(t *testing.T) {
 func TestStreamReadsByName(t *testing.T) {
 	fields := []Field{{Name: "id", Kind: Identifier}, {Name: "a", Kind: Number, Gaps: []string{"-9"}}, {Name: "d", Kind: Date}}
 	stream := func(content string, fields []Field) (all *Table, err error) {
-		err = Stream("new", strings.NewReader(content), datafile.Request{}, fields, func(block *Table, _ *datafile.Table) (err error) {
-			if all == nil {
+		var r datafile.Request
+		Require(&r, fields)
+		err = datafile.Stream("new", strings.NewReader(content), r, func(file *datafile.Table) error {
+			block, err := Read(file, fields)
+			if err != nil {
+				return err
+			}
+			if fields = block.Fields(); all == nil {
 				all = block
 				return nil
 			}
