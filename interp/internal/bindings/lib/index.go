@@ -17,9 +17,9 @@ var Files embed.FS
 // Packages lists the packages, sorted by path.
 var Packages = []table.Entry{
 	{Path: "github.com/structpred/structpred/display", Importable: true, Load: load_display},
-	{Path: "github.com/structpred/structpred/lib/internal/datafile", Importable: false, Load: load_internal_datafile},
 	{Path: "github.com/structpred/structpred/lib/internal/evaluate", Importable: false, Load: load_internal_evaluate},
 	{Path: "github.com/structpred/structpred/lib/internal/loss", Importable: false, Load: load_internal_loss},
+	{Path: "github.com/structpred/structpred/lib/internal/reading", Importable: false, Load: load_internal_reading},
 	{Path: "github.com/structpred/structpred/lib/internal/weights", Importable: false, Load: load_internal_weights},
 	{Path: "github.com/structpred/structpred/lib/sp", Importable: true, Load: load_sp},
 }

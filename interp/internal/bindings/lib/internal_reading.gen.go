@@ -6,6 +6,6 @@ import (
 	"github.com/structpred/structpred/interp/internal/bindings/table"
 )
 
-func load_internal_datafile() table.Package {
+func load_internal_reading() table.Package {
 	return table.Package{}
 }
