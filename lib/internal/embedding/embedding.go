@@ -2,7 +2,10 @@
 // weighting estimates θ = Σ α_i U_i, and the decoder needs nothing else.
 package embedding
 
-import "github.com/structpred/structpred/lib/internal/linalg"
+import (
+	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/rows"
+)
 
 // An Embedding has one row for each training row or part. It is given lazily,
 // because it can be far larger than the labels and is often sparse.
@@ -71,4 +74,19 @@ func (u *Embedding) Block(from, to int) linalg.Matrix {
 func (u *Embedding) Scaled(factors []float64) *Embedding {
 	return &Embedding{Rows: u.Rows, Width: u.Width,
 		Add: func(theta []float64, weight float64, i int) { u.Add(theta, weight*factors[i], i) }}
+}
+
+// AsRows returns U, as sparse rows if most of it is 0.
+func (u *Embedding) AsRows() rows.Rows {
+	const sample = 256
+	if rows.Density(rows.Dense(u.Block(0, min(u.Rows, sample)).ToRows())) > 0.5 {
+		return rows.Dense(u.Block(0, u.Rows).ToRows())
+	}
+	sparse, row := rows.Sparse{Columns: u.Width, Rows: make([]rows.Row, u.Rows)}, make([]float64, u.Width)
+	for i := range sparse.Rows {
+		clear(row)
+		u.Add(row, 1, i)
+		sparse.Rows[i] = rows.Row{Value: row}.Compact()
+	}
+	return sparse
 }

@@ -14,7 +14,7 @@ import (
 // safe for concurrent use unless its Spec CallsUser. All rows, its own and the
 // inputs', must be of one length.
 type Basis struct {
-	rows   [][]float64
+	rows   rows.Rows
 	fill   filler
 	serial bool
 	name   string
@@ -26,10 +26,10 @@ type filler func(ctx context.Context, b block) error
 // A block asks for out[i][j] = k(x[i], rows[j]), for the first out.Cols rows
 // of the basis.
 type block struct {
-	x   [][]float64
+	x   rows.Rows
 	out linalg.Matrix
 
-	// In a block of the Gram matrix, x is the last len(x) of those rows, and
+	// In a block of the Gram matrix, x is the last x.Len() of those rows, and
 	// what lies above the diagonal need not be computed.
 	gram bool
 }
@@ -37,7 +37,7 @@ type block struct {
 // cols returns the number of leading columns that are needed in row i.
 func (b block) cols(i int) int {
 	if b.gram {
-		return b.out.Cols - len(b.x) + i + 1
+		return b.out.Cols - b.x.Len() + i + 1
 	}
 	return b.out.Cols
 }
@@ -50,23 +50,21 @@ func NewBasis(s Spec, x rows.Rows) (*Basis, error) {
 	if err := s.Check(); err != nil {
 		return nil, fmt.Errorf("%v: %w", s, err)
 	}
-	dense := rows.Expand(x)
-	fill, err := s.filler(dense)
+	fill, err := s.filler(x)
 	if err != nil {
 		return nil, err
 	}
-	return &Basis{rows: dense, fill: fill, serial: s.CallsUser(), name: "the kernel " + s.String()}, nil
+	return &Basis{rows: x, fill: fill, serial: s.CallsUser(), name: "the kernel " + s.String()}, nil
 }
 
 // NewDistances returns a Basis whose values are the distances d in a Gaussian
 // or Laplacian kernel exp(−γd). Rounding can leave them slightly below 0.
 func NewDistances(kind Kind, x rows.Rows) *Basis {
-	dense := rows.Expand(x)
-	return &Basis{rows: dense, fill: distances(kind, dense, nil), name: "a distance"}
+	return &Basis{rows: x, fill: distances(kind, x, nil), name: "a distance"}
 }
 
 // Len returns the number of rows.
-func (b *Basis) Len() int { return len(b.rows) }
+func (b *Basis) Len() int { return b.rows.Len() }
 
 // Gram returns the kernel matrix of the rows. Only its lower triangle is
 // meaningful, and the system need not provide the pages of the rest;
@@ -92,7 +90,7 @@ func (b *Basis) GramInto(ctx context.Context, k linalg.Matrix) error {
 	top := k.Cols - k.Rows
 	return b.blocks(ctx, k.Rows, func(lo, hi int) block {
 		lo, hi = k.Rows-hi, k.Rows-lo // the longest rows first, so that the cores finish together
-		return block{x: b.rows[top+lo : top+hi], out: k.Slice(lo, hi, 0, top+hi), gram: true}
+		return block{x: rows.Range(b.rows, top+lo, top+hi), out: k.Slice(lo, hi, 0, top+hi), gram: true}
 	})
 }
 
@@ -109,7 +107,7 @@ func (b *Basis) Cross(ctx context.Context, x rows.Rows) (linalg.Matrix, error) {
 // CrossInto is Cross with the caller's matrix.
 func (b *Basis) CrossInto(ctx context.Context, k linalg.Matrix, x rows.Rows) error {
 	return b.blocks(ctx, x.Len(), func(lo, hi int) block {
-		return block{x: rows.Expand(rows.Range(x, lo, hi)), out: k.RowSlice(lo, hi)}
+		return block{x: rows.Range(x, lo, hi), out: k.RowSlice(lo, hi)}
 	})
 }
 
@@ -142,7 +140,7 @@ func (b *Basis) compute(ctx context.Context, blk block) error {
 	if err := b.fill(ctx, blk); err != nil {
 		return err
 	}
-	for i := range blk.x {
+	for i := range blk.x.Len() {
 		row := blk.row(i)
 		if squares := linalg.Dot(row, row); squares-squares == 0 {
 			continue

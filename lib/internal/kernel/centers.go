@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -10,26 +11,45 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/order"
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 // Distinct returns the rows without their repeats, in sorted order.
-func Distinct(rows [][]float64) [][]float64 {
-	return slices.CompactFunc(slices.SortedFunc(slices.Values(rows), slices.Compare), slices.Equal)
+func Distinct(x rows.Rows) rows.Rows {
+	compare := func(i, j int) int {
+		return cmp.Or(slices.Compare(x.At(i).Index, x.At(j).Index), slices.Compare(x.At(i).Value, x.At(j).Value))
+	}
+	sorted := slices.SortedFunc(slices.Values(order.UpTo(x.Len())), compare)
+	return x.Pick(slices.CompactFunc(sorted, func(i, j int) bool { return compare(i, j) == 0 }))
 }
 
 // MeanDistances returns the mean squared Euclidean distance and the mean L1
 // distance between two rows that are drawn with replacement.
-func MeanDistances(ctx context.Context, rows [][]float64) (squared, manhattan float64, err error) {
-	n, column := float64(len(rows)), make([]float64, len(rows))
-	for j := 0; j < len(rows[0]) && ctx.Err() == nil; j++ {
-		for i, row := range rows {
-			column[i] = row[j] - rows[0][j]
+func MeanDistances(ctx context.Context, x rows.Rows) (squared, manhattan float64, err error) {
+	n, columns := float64(x.Len()), make([][]float64, x.Width())
+	for i := range x.Len() {
+		for j, v := range x.At(i).NonZeros() {
+			columns[j] = append(columns[j], v)
 		}
+	}
+	for j := 0; j < len(columns) && ctx.Err() == nil; j++ {
+		column, zeros := columns[j], n-float64(len(columns[j]))
 		slices.Sort(column)
+		origin := 0.0 // keeps the digits of a column that is far from 0
+		if zeros == 0 {
+			origin = column[0]
+		}
+		floats.AddConst(-origin, column)
 		mean := floats.Sum(column) / n
+		squared += 2 * mean * mean * zeros / n
 		for i, v := range column {
+			rank := float64(i)
+			if v > 0 {
+				rank += zeros
+			}
 			squared += 2 * (v - mean) * (v - mean) / n
-			manhattan += 2 * v * (2*float64(i) + 1 - n) / (n * n)
+			manhattan += 2 * v * (2*rank + 1 - n) / (n * n)
 		}
 	}
 	return squared, manhattan, ctx.Err()

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 // A finisher turns a run of inner products or distances into kernel values, in
@@ -30,15 +31,15 @@ func (b block) zeroDiagonal(i, lo, hi int) {
 }
 
 // products computes inner products with the rows.
-func products(rows [][]float64, f finisher) filler {
-	if index := sparseIndex(rows); index != nil {
+func products(x rows.Rows, f finisher) filler {
+	if index := sparseIndex(x); index != nil {
 		return index.products(f)
 	}
-	basis := linalg.FromRows(rows)
+	basis := linalg.FromRows(rows.Expand(x))
 	return func(ctx context.Context, b block) error {
-		x := linalg.Borrow(len(b.x), basis.Cols)
+		x := linalg.Borrow(b.x.Len(), basis.Cols)
 		defer linalg.Return(x)
-		for i, row := range b.x {
+		for i, row := range rows.Expand(b.x) {
 			copy(x.Row(i), row)
 		}
 		return multiply(ctx, b, x, basis, func(i, lo, hi int) { f.finish(b, i, lo, hi) })
@@ -60,40 +61,43 @@ func multiply(ctx context.Context, b block, x, basis linalg.Matrix, then func(i,
 	return nil
 }
 
+// maxExpanded is the most numbers that sparse rows are expanded to, for the sake of centring them.
+const maxExpanded = 1 << 25
+
 // distances computes squared Euclidean distances to the rows for Gaussian, and
 // L1 distances for Laplacian.
-func distances(kind Kind, rows [][]float64, f finisher) filler {
-	index := sparseIndex(rows)
-	switch sparse := index != nil && index.nearOrigin(); {
+func distances(kind Kind, x rows.Rows, f finisher) filler {
+	index := sparseIndex(x)
+	switch sparse := index != nil && (index.nearOrigin() || rows.IsSparse(x) && x.Len()*x.Width() > maxExpanded); {
 	case sparse && kind == Laplacian:
 		return index.manhattan(f)
 	case sparse:
 		return index.squaredDistances(f)
 	case kind == Laplacian:
-		return manhattan(rows, f)
+		return manhattan(rows.Expand(x), f)
 	}
-	return squaredDistances(rows, f)
+	return squaredDistances(rows.Expand(x), f)
 }
 
 // squaredDistances takes ‖x − y‖² as the inner product of (−2x, ‖x‖², 1) and
 // (y, 1, ‖y‖²). Both are first centred, or features such as timestamps would
 // lose every digit of their differences.
-func squaredDistances(rows [][]float64, f finisher) filler {
-	d := len(rows[0])
+func squaredDistances(train [][]float64, f finisher) filler {
+	d := len(train[0])
 	center := make([]float64, d)
-	for _, row := range rows {
-		linalg.Axpy(1/float64(len(rows)), row, center)
+	for _, row := range train {
+		linalg.Axpy(1/float64(len(train)), row, center)
 	}
-	basis := linalg.New(len(rows), d+2)
-	for j, row := range rows {
+	basis := linalg.New(len(train), d+2)
+	for j, row := range train {
 		y := basis.Row(j)
 		floats.SubTo(y[:d], row, center)
 		y[d], y[d+1] = 1, linalg.Dot(y[:d], y[:d])
 	}
 	return func(ctx context.Context, b block) error {
-		inputs := linalg.Borrow(len(b.x), d+2)
+		inputs := linalg.Borrow(b.x.Len(), d+2)
 		defer linalg.Return(inputs)
-		for i, row := range b.x {
+		for i, row := range rows.Expand(b.x) {
 			x := inputs.Row(i)
 			floats.SubTo(x[:d], row, center)
 			x[d], x[d+1] = linalg.Dot(x[:d], x[:d]), 1
@@ -106,13 +110,14 @@ func squaredDistances(rows [][]float64, f finisher) filler {
 	}
 }
 
-func manhattan(rows [][]float64, f finisher) filler {
-	basis := linalg.FromRows(rows)
+func manhattan(train [][]float64, f finisher) filler {
+	basis := linalg.FromRows(train)
 	step := max(1<<14/basis.Cols/16, 1) * 16 // rows that stay in the second-level cache
 	return func(ctx context.Context, b block) error {
+		inputs := rows.Expand(b.x)
 		for lo := 0; lo < b.out.Cols && ctx.Err() == nil; lo += step {
 			hi := min(lo+step, b.out.Cols)
-			for i, x := range b.x {
+			for i, x := range inputs {
 				linalg.Manhattan(b.out.Row(i)[lo:hi], basis.RowSlice(lo, hi), x)
 				f.finish(b, i, lo, hi)
 			}

@@ -8,43 +8,51 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/memory"
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
-func (s Spec) filler(rows [][]float64) (filler, error) {
+func (s Spec) filler(x rows.Rows) (filler, error) {
 	switch s.Kind {
 	case Linear:
-		return products(rows, nil), nil
+		return products(x, nil), nil
 	case Polynomial:
-		return products(rows, func(dots []float64) {
+		return products(x, func(dots []float64) {
 			for j, dot := range dots {
 				dots[j] = power(s.Gamma*dot+s.Offset, s.Degree)
 			}
 		}), nil
 	case Gaussian, Laplacian:
-		return distances(s.Kind, rows, func(d []float64) { linalg.Decay(s.Gamma, d) }), nil
+		return distances(s.Kind, x, func(d []float64) { linalg.Decay(s.Gamma, d) }), nil
 	case Cosine:
-		dots := products(UnitRows(rows), nil)
+		dots := products(UnitRows(x), nil)
 		return func(ctx context.Context, b block) error {
 			b.x = UnitRows(b.x)
 			return dots(ctx, b)
 		}, nil
 	case Sum:
-		return s.combined(rows, floats.Add)
+		return s.combined(x, floats.Add)
 	case Product:
-		return s.combined(rows, floats.Mul)
+		return s.combined(x, floats.Mul)
 	case Scaled:
-		fill, err := s.Parts[0].filler(rows)
+		fill, err := s.Parts[0].filler(x)
 		return func(ctx context.Context, b block) error {
 			err := fill(ctx, b)
-			for i := range b.x {
+			for i := range b.x.Len() {
 				floats.Scale(s.Factor, b.row(i))
 			}
 			return err
 		}, err
 	case Precomputed:
-		return lookUp(s.Table, rows)
+		if x.Width() != 1 {
+			return nil, fmt.Errorf("training row 0: %w", notRowNumbers(x.Width()))
+		}
+		return lookUp(s.Table, rows.Expand(x))
 	case Func:
-		return callUser(s.Func, rows), nil
+		if err := memory.Check("giving sparse rows to a kernel's function", float64(x.Len())*float64(x.Width())); rows.IsSparse(x) && err != nil {
+			return nil, err
+		}
+		return callUser(s.Func, rows.Expand(x)), nil
 	}
 	return nil, s.Check()
 }
@@ -61,23 +69,21 @@ func power(x float64, degree int) float64 {
 }
 
 // UnitRows returns copies of the rows, scaled to length 1. A row of zeros stays so.
-func UnitRows(rows [][]float64) [][]float64 {
-	unit := linalg.FromRows(rows).ToRows()
-	for _, row := range unit {
-		if norm := floats.Norm(row, 2); norm > 0 {
-			for j := range row {
-				row[j] /= norm
+func UnitRows(x rows.Rows) rows.Rows {
+	return rows.Map(x, func(row rows.Row) {
+		if norm := floats.Norm(row.Value, 2); norm > 0 {
+			for k := range row.Value {
+				row.Value[k] /= norm
 			}
 		}
-	}
-	return unit
+	})
 }
 
-func (s Spec) combined(rows [][]float64, combine func(dst, src []float64)) (filler, error) {
+func (s Spec) combined(x rows.Rows, combine func(dst, src []float64)) (filler, error) {
 	parts := make([]filler, len(s.Parts))
 	for p, part := range s.Parts {
 		var err error
-		if parts[p], err = part.filler(rows); err != nil {
+		if parts[p], err = part.filler(x); err != nil {
 			return nil, err
 		}
 	}
@@ -92,7 +98,7 @@ func (s Spec) combined(rows [][]float64, combine func(dst, src []float64)) (fill
 			if err := fill(ctx, other); err != nil {
 				return err
 			}
-			for i := range b.x {
+			for i := range b.x.Len() {
 				combine(b.row(i), other.row(i))
 			}
 		}
@@ -102,20 +108,20 @@ func (s Spec) combined(rows [][]float64, combine func(dst, src []float64)) (fill
 
 // callUser also tries the first column both ways round, since a Gram matrix is
 // read from one triangle and would hide a function that is not symmetric.
-func callUser(k func(x, y []float64) float64, rows [][]float64) filler {
+func callUser(k func(x, y []float64) float64, train [][]float64) filler {
 	return func(ctx context.Context, b block) error {
-		for i, x := range b.x {
+		for i, x := range rows.Expand(b.x) {
 			out := b.row(i)
 			for j := range out {
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				if out[j] = k(x, rows[j]); out[j]-out[j] != 0 {
+				if out[j] = k(x, train[j]); out[j]-out[j] != 0 {
 					return fmt.Errorf("the kernel's function returned %v against training row %d, want a finite number", out[j], j)
 				}
 			}
 			if own := len(out) - 1; b.gram {
-				if back := k(rows[0], x); differ(out[0], back, out[own]) {
+				if back := k(train[0], x); differ(out[0], back, out[own]) {
 					return fmt.Errorf("the kernel is not symmetric: it is %v for rows %d and 0, but %v for rows 0 and %d", out[0], own, back, own)
 				}
 			}
@@ -155,16 +161,16 @@ func checkTable(table [][]float64) error {
 	return nil
 }
 
-func lookUp(table, rows [][]float64) (filler, error) {
-	columns := make([]int, len(rows))
-	for j, row := range rows {
+func lookUp(table, train [][]float64) (filler, error) {
+	columns := make([]int, len(train))
+	for j, row := range train {
 		var err error
 		if columns[j], err = index(row, len(table[0])); err != nil {
 			return nil, fmt.Errorf("training row %d: %w", j, err)
 		}
 	}
 	return func(_ context.Context, b block) error {
-		for i, x := range b.x {
+		for i, x := range rows.Expand(b.x) {
 			at, err := index(x, len(table))
 			if err != nil {
 				return err
@@ -178,9 +184,13 @@ func lookUp(table, rows [][]float64) (filler, error) {
 	}, nil
 }
 
+func notRowNumbers(features int) error {
+	return fmt.Errorf("got %d features, but the input of a precomputed kernel is one row number, as made by RowNumbers", features)
+}
+
 func index(x []float64, limit int) (int, error) {
 	if len(x) != 1 {
-		return 0, fmt.Errorf("got %d features, but the input of a precomputed kernel is one row number, as made by RowNumbers", len(x))
+		return 0, notRowNumbers(len(x))
 	}
 	if v := x[0]; v != math.Floor(v) || v < 0 || v >= float64(limit) {
 		return 0, fmt.Errorf("got %v, but the precomputed kernel wants a row number from 0 to %d", v, limit-1)

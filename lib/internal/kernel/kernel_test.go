@@ -63,7 +63,7 @@ func TestBlocksFollowTheFormulas(t *testing.T) {
 		density, offset float64
 	}{{"dense", 1, 0}, {"sparse", 0.05, 0}, {"timestamps", 1, 1.7e9}, {"sparse timestamps", 0.05, 1.7e9}} {
 		rows, x := randomRows(rng, 251, 37, c.density, c.offset), randomRows(rng, 9, 37, c.density, c.offset)
-		if sparse := sparseIndex(rows) != nil; c.offset == 0 && sparse != (c.density < 1) {
+		if sparse := sparseIndex(dense(rows)) != nil; c.offset == 0 && sparse != (c.density < 1) {
 			t.Errorf("%s: sparse is %v", c.name, sparse)
 		}
 		for _, s := range specs {
@@ -117,7 +117,7 @@ func TestMeanDistancesEqualTheMeanOverPairs(t *testing.T) {
 			manhattan += floats.Distance(x, y, 1) / 400
 		}
 	}
-	if s, m, err := MeanDistances(t.Context(), rows); err != nil || math.Abs(s-squared)+math.Abs(m-manhattan) > 1e-11 {
+	if s, m, err := MeanDistances(t.Context(), dense(rows)); err != nil || math.Abs(s-squared)+math.Abs(m-manhattan) > 1e-11 {
 		t.Errorf("got %v and %v, want %v and %v", s, m, squared, manhattan)
 	}
 }

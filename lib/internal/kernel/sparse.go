@@ -8,12 +8,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 // An invertedIndex lists, for each feature, the rows in which it is not zero.
 // A pair of rows then costs only the features that they share.
 type invertedIndex struct {
-	rows    [][]float64
+	rows    rows.Rows
 	columns []column
 }
 
@@ -26,32 +27,29 @@ type column struct {
 const sparseCost = 24
 
 // sparseIndex returns nil if dense products would be faster.
-func sparseIndex(rows [][]float64) *invertedIndex {
-	counts := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for j, v := range row {
-			if v != 0 {
-				counts[j]++
-			}
+func sparseIndex(x rows.Rows) *invertedIndex {
+	counts := make([]int, x.Width())
+	for i := range x.Len() {
+		for j := range x.At(i).NonZeros() {
+			counts[j]++
 		}
 	}
 	shared := 0.0 // features, by an average pair of rows
 	for _, count := range counts {
-		share := float64(count) / float64(len(rows))
+		share := float64(count) / float64(x.Len())
 		shared += share * share
 	}
 	if sparseCost*shared >= float64(len(counts)) {
 		return nil
 	}
-	index := &invertedIndex{rows: rows, columns: make([]column, len(counts))}
+	index := &invertedIndex{rows: x, columns: make([]column, len(counts))}
 	for j, count := range counts {
 		index.columns[j] = column{make([]int32, 0, count), make([]float64, 0, count)}
 	}
-	for i, row := range rows {
-		for j, v := range row {
-			if c := &index.columns[j]; v != 0 {
-				c.rows, c.values = append(c.rows, int32(i)), append(c.values, v)
-			}
+	for i := range x.Len() {
+		for j, v := range x.At(i).NonZeros() {
+			c := &index.columns[j]
+			c.rows, c.values = append(c.rows, int32(i)), append(c.values, v)
 		}
 	}
 	return index
@@ -64,7 +62,7 @@ func (index *invertedIndex) nearOrigin() bool {
 	for _, c := range index.columns {
 		sum := floats.Sum(c.values)
 		squares += linalg.Dot(c.values, c.values)
-		offset += sum * sum / float64(len(index.rows))
+		offset += sum * sum / float64(index.rows.Len())
 	}
 	return offset <= 0.99*squares
 }
@@ -73,16 +71,13 @@ func (index *invertedIndex) nearOrigin() bool {
 // the input's features that is not zero.
 func (index *invertedIndex) filler(start func(out, x []float64), add func(out []float64, v float64, c column), then func(b block, i int)) filler {
 	return func(ctx context.Context, b block) error {
-		for i, x := range b.x {
+		for i := range b.x.Len() {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 			out := b.row(i)
-			start(out, x)
-			for j, v := range x {
-				if v == 0 {
-					continue
-				}
+			start(out, b.x.At(i).Value)
+			for j, v := range b.x.At(i).NonZeros() {
 				c := index.columns[j]
 				if b.gram {
 					c.rows = c.rows[:sort.Search(len(c.rows), func(k int) bool { return int(c.rows[k]) >= len(out) })]
@@ -123,9 +118,9 @@ func (index *invertedIndex) manhattan(f finisher) filler {
 // distances starts from the sum of two norms, which is right for rows that
 // share no feature, and corrects it for each feature that they do share.
 func (index *invertedIndex) distances(f finisher, norm func([]float64) float64, correct func([]float64, float64, column)) filler {
-	norms := make([]float64, len(index.rows))
-	for j, row := range index.rows {
-		norms[j] = norm(row)
+	norms := make([]float64, index.rows.Len())
+	for j := range norms {
+		norms[j] = norm(index.rows.At(j).Value)
 	}
 	start := func(out, x []float64) {
 		copy(out, norms)

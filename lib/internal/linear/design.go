@@ -30,21 +30,19 @@ func newDesign(ctx context.Context, x rows.Rows) (*design, error) {
 		return nil, errors.New("there are no rows to fit")
 	}
 	d := &design{x: x, squares: make([]float64, x.Len())}
-	stored, width := 0, x.Width()
 	for i := range d.squares {
 		v := x.At(i).Value
 		d.squares[i] = linalg.Dot(v, v)
 		d.scale += d.squares[i]
-		stored += len(v)
 	}
-	if !finite(d.scale) {
+	if !linalg.Finite(d.scale) {
 		return nil, errors.New("the features are too large: their squares are not finite")
 	}
 	d.scale = cmp.Or(d.scale/float64(x.Len()), 1)
-	if width <= fewColumns || width <= manyColumns && width*width <= 4*stored {
+	if Narrow(x) {
 		return d, d.formGram(ctx)
 	}
-	d.every = upTo(width)
+	d.every = upTo(x.Width())
 	return d, nil
 }
 
@@ -53,6 +51,15 @@ func (d *design) indices(x rows.Row) []int32 {
 		return d.every[:len(x.Value)]
 	}
 	return x.Index
+}
+
+// Narrow reports whether x is solved in the primal, where every link is quick at any penalty.
+func Narrow(x rows.Rows) bool {
+	stored, width := 0, x.Width()
+	for i := range x.Len() {
+		stored += len(x.At(i).Value)
+	}
+	return width <= fewColumns || width <= manyColumns && width*width <= 4*stored
 }
 
 func (d *design) narrow() bool { return d.gram.Rows > 0 }

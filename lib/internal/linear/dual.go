@@ -113,7 +113,7 @@ func (d *dual) fetch(batch []example, indices []int32) []example {
 func touch(r rows.Row) float32 {
 	var sum uint64
 	for k := 0; k < min(len(r.Value), 128); k += 8 {
-		sum += math.Float64bits(r.Value[k]) + uint64(column(r, k))
+		sum += math.Float64bits(r.Value[k]) + uint64(r.Column(k))
 	}
 	return float32(sum & 1)
 }

@@ -18,6 +18,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/rows"
 )
 
@@ -71,7 +72,7 @@ func (m Model) Check(features int) error {
 	outputs := m.Outputs()
 	if m.Link < Identity || m.Link > Softmax || outputs == 0 || len(m.Low) != outputs || len(m.Span) != outputs ||
 		len(m.Weights)%outputs != 0 || len(m.Weights)/outputs != features ||
-		slices.ContainsFunc([][]float64{m.Weights, m.Bias, m.Low, m.Span}, func(v []float64) bool { return !finite(v...) }) {
+		slices.ContainsFunc([][]float64{m.Weights, m.Bias, m.Low, m.Span}, func(v []float64) bool { return !linalg.AllFinite(v) }) {
 		return errors.New("the coefficients of the linear model are damaged")
 	}
 	return nil
@@ -89,6 +90,12 @@ func (m Model) Estimate(dst []float64, x rows.Row) {
 	m.Link.estimate(dst, m.Low, m.Span)
 }
 
-func finite(values ...float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+// EstimateAll returns a row of estimates for each row of x.
+func (m Model) EstimateAll(ctx context.Context, x rows.Rows) (linalg.Matrix, error) {
+	estimates := linalg.New(x.Len(), m.Outputs())
+	return estimates, linalg.For(ctx, x.Len(), 64, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			m.Estimate(estimates.Row(i), x.At(i))
+		}
+	})
 }

@@ -84,7 +84,7 @@ func (s *solver) scaleTargets() ([]float64, error) {
 	for i := range s.u.Len() {
 		row, sum := s.u.At(i), 0.0
 		for k, v := range row.Value {
-			c := column(row, k)
+			c := row.Column(k)
 			low[c], high[c] = min(low[c], v), max(high[c], v)
 			means[c] += v / float64(s.u.Len())
 			sum += math.Abs(v)
@@ -93,7 +93,7 @@ func (s *solver) scaleTargets() ([]float64, error) {
 			return nil, fmt.Errorf("the targets of row %d are not a distribution", i)
 		}
 	}
-	if !finite(means...) {
+	if !linalg.AllFinite(means) {
 		return nil, errors.New("the targets are not finite")
 	}
 	s.low, s.span = make([]float64, m), slices.Repeat([]float64{1}, m)

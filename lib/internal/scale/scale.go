@@ -35,8 +35,12 @@ func (s Kind) Check() error {
 	return nil
 }
 
-// Learn returns the transform that scales the columns of x.
+// Learn returns the transform that scales the columns of x. Sparse rows are
+// scaled but not shifted, which would fill in their zeros.
 func (s Kind) Learn(x rows.Rows) Transform {
+	if rows.IsSparse(x) && s != Unscaled {
+		return s.learnSparse(x)
+	}
 	switch s {
 	case ZScores:
 		return standardizing(rows.Expand(x), x.Width())
@@ -50,6 +54,37 @@ func (s Kind) Learn(x rows.Rows) Transform {
 		return Transform{Mean: low, Scale: spans}
 	}
 	return Transform{}
+}
+
+func (s Kind) learnSparse(x rows.Rows) Transform {
+	n, vector := float64(x.Len()), func() []float64 { return make([]float64, x.Width()) }
+	means, counts, squares := vector(), vector(), vector()
+	low, high := slices.Repeat([]float64{math.Inf(1)}, x.Width()), slices.Repeat([]float64{math.Inf(-1)}, x.Width())
+	for i := range x.Len() {
+		x.At(i).AddTo(means, 1/n)
+	}
+	for i := range x.Len() {
+		for j, v := range x.At(i).NonZeros() {
+			counts[j]++
+			squares[j] += (v - means[j]) * (v - means[j])
+			low[j], high[j] = min(low[j], v), max(high[j], v)
+		}
+	}
+	t := Transform{Mean: vector(), Scale: vector()}
+	for j, count := range counts {
+		if count < n {
+			low[j], high[j] = min(low[j], 0), max(high[j], 0)
+		}
+		switch {
+		case low[j] == high[j]:
+			t.Scale[j] = 1
+		case s == UnitRange:
+			t.Scale[j] = high[j] - low[j]
+		default:
+			t.Scale[j] = math.Sqrt((squares[j] + (n-count)*means[j]*means[j]) / n)
+		}
+	}
+	return t
 }
 
 func ranges(x [][]float64) (low, spans []float64) {
@@ -66,12 +101,15 @@ func ranges(x [][]float64) (low, spans []float64) {
 }
 
 // Useful lists the kinds worth trying on x. It leaves out those that would repeat another,
-// and z-scores of binary features, which blow up the rare ones.
-func Useful(x [][]float64) []Kind {
-	if AllBinary(x) || len(x[0]) == 1 {
+// and z-scores of binary or sparse features, which blow up the rare ones.
+func Useful(x rows.Rows) []Kind {
+	if AllBinary(x) || x.Width() == 1 {
 		return []Kind{Unscaled}
 	}
-	_, spans := ranges(x)
+	if rows.IsSparse(x) {
+		return []Kind{Unscaled, UnitRange}
+	}
+	_, spans := ranges(rows.Expand(x))
 	spans = slices.DeleteFunc(spans, func(span float64) bool { return span == 0 })
 	if len(spans) == 0 || slices.Max(spans) <= 1.25*slices.Min(spans) {
 		return []Kind{Unscaled, ZScores}
@@ -80,10 +118,13 @@ func Useful(x [][]float64) []Kind {
 }
 
 // AllBinary reports whether every feature is 0 or 1.
-func AllBinary(x [][]float64) bool {
-	return !slices.ContainsFunc(x, func(row []float64) bool {
-		return slices.ContainsFunc(row, func(v float64) bool { return v != 0 && v != 1 })
-	})
+func AllBinary(x rows.Rows) bool {
+	for i := range x.Len() {
+		if slices.ContainsFunc(x.At(i).Value, func(v float64) bool { return v != 0 && v != 1 }) {
+			return false
+		}
+	}
+	return true
 }
 
 // A Transform maps feature j to (x − Mean[j]) / Scale[j]. Its zero value changes
@@ -126,6 +167,13 @@ func (s Transform) Apply(x rows.Rows) rows.Rows {
 	width := len(s.Mean)
 	if width == 0 {
 		return x
+	}
+	if rows.IsSparse(x) && !slices.ContainsFunc(s.Mean, func(mean float64) bool { return mean != 0 }) {
+		return rows.Map(x, func(row rows.Row) {
+			for k, j := range row.Index {
+				row.Value[k] /= s.Scale[j]
+			}
+		})
 	}
 	scaled := make(rows.Dense, x.Len())
 	for i, row := range rows.Expand(x) {

@@ -83,7 +83,7 @@ func (s Auto) families(ctx context.Context, x rows.Rows, sampled []int) ([]*kern
 	if scalings == nil && s.Kernels != nil {
 		scalings = []scale.Kind{scale.Unscaled}
 	} else if scalings == nil {
-		scalings = scale.Useful(rows.Expand(x))
+		scalings = scale.Useful(x)
 	}
 	sample := x.Pick(sampled)
 	var families []*kernelFamily
@@ -92,7 +92,7 @@ func (s Auto) families(ctx context.Context, x rows.Rows, sampled []int) ([]*kern
 		scaled, kernels := transform.Apply(sample), s.Kernels
 		if kernels == nil {
 			var err error
-			if kernels, err = defaultKernels(ctx, rows.Expand(scaled), kind); err != nil {
+			if kernels, err = defaultKernels(ctx, scaled, kind); err != nil {
 				return nil, err
 			}
 		}
@@ -103,7 +103,7 @@ func (s Auto) families(ctx context.Context, x rows.Rows, sampled []int) ([]*kern
 	return families, nil
 }
 
-func defaultKernels(ctx context.Context, x [][]float64, s scale.Kind) ([]kernel.Spec, error) {
+func defaultKernels(ctx context.Context, x rows.Rows, s scale.Kind) ([]kernel.Spec, error) {
 	var kernels []kernel.Spec
 	if s != scale.ZScores { // on centred features it could not learn a mean
 		kernels = append(kernels, kernel.Spec{Kind: kernel.Linear})

@@ -14,7 +14,8 @@ type featureMap func(ctx context.Context, phi linalg.Matrix, x rows.Rows) error
 
 func rawFeatures(_ context.Context, phi linalg.Matrix, x rows.Rows) error {
 	for i := range x.Len() {
-		copy(phi.Row(i), x.At(i).Expand(phi.Cols))
+		clear(phi.Row(i))
+		x.At(i).AddTo(phi.Row(i), 1)
 	}
 	return nil
 }

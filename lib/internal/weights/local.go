@@ -72,11 +72,11 @@ func (s Neighbors) Fit(_ context.Context, p Problem) (Weigher, error) {
 	if k > p.X.Len() {
 		return nil, fmt.Errorf("cannot take %d nearest neighbours from %d training rows", k, p.X.Len())
 	}
-	train := rows.Expand(p.X)
+	train := p.X
 	return &localWeights{
 		spec: s, fact: result.Fact{Name: "neighbours", Value: fmt.Sprint(k)}, basis: kernel.NewDistances(kernel.Gaussian, train),
 		weigh: func(distances []float64, x rows.Row) error {
-			nearest := nearestRows(k, distances, x.Expand(train.Width()), train)
+			nearest := nearestRows(k, distances, x, train)
 			clear(distances)
 			for _, row := range nearest {
 				distances[row] = 1 / float64(k)
@@ -88,7 +88,7 @@ func (s Neighbors) Fit(_ context.Context, p Problem) (Weigher, error) {
 
 // nearestRows overwrites distances. They came from inner products, so all that
 // rounding could have misplaced are measured again.
-func nearestRows(k int, distances, x []float64, train [][]float64) []int {
+func nearestRows(k int, distances []float64, x rows.Row, train rows.Rows) []int {
 	slack := 1e-10 * max(floats.Max(distances), 0)
 	floats.Scale(-1, distances)
 	cutoff := 0.0
@@ -98,7 +98,7 @@ func nearestRows(k int, distances, x []float64, train [][]float64) []int {
 	var near []int
 	for i, negated := range distances {
 		if negated >= cutoff-slack {
-			near, distances[i] = append(near, i), linalg.SquaredDistance(train[i], x)
+			near, distances[i] = append(near, i), rows.SquaredDistance(train.At(i), x)
 		}
 	}
 	slices.SortStableFunc(near, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })

@@ -37,12 +37,12 @@ func (s Nystrom) Check() error {
 }
 
 func (s Nystrom) Fit(ctx context.Context, p Problem) (Weigher, error) {
-	centers := s.Centers
-	if centers == nil {
+	var centers rows.Rows = rows.Dense(s.Centers)
+	if s.Centers == nil {
 		drawn := random.New(s.Seed).Perm(p.X.Len())[:min(s.Count, p.X.Len())]
 		slices.Sort(drawn)
-		centers = rows.Expand(p.X.Pick(drawn))
-	} else if err := checkCenters(centers, p.X); err != nil {
+		centers = p.X.Pick(drawn)
+	} else if err := checkCenters(s.Centers, p.X); err != nil {
 		return nil, err
 	}
 	r := &nystromRidge{ridge: Ridge{s.Kernel, s.Lambda}, centers: kernel.Distinct(centers)}
@@ -69,12 +69,12 @@ func checkEach[T any](option string, values []T, check func(T) error) error {
 type nystromRidge struct {
 	featureRidge
 	ridge     Ridge
-	centers   [][]float64
+	centers   rows.Rows
 	whitening linalg.Matrix // if not empty, the features are multiplied by its inverse
 }
 
 func (r *nystromRidge) fit(ctx context.Context, p Problem) error {
-	m, shift := len(r.centers), float64(p.X.Len())*r.ridge.Lambda
+	m, shift := r.centers.Len(), float64(p.X.Len())*r.ridge.Lambda
 	if err := memory.Check(fmt.Sprintf("a Nyström fit with %d centres", m), 2*float64(m)*float64(m)); err != nil {
 		return fmt.Errorf("%w; use fewer centres", err)
 	}
@@ -101,7 +101,7 @@ func (r *nystromRidge) fit(ctx context.Context, p Problem) error {
 
 // connect gives r its training rows and its features.
 func (r *nystromRidge) connect(x rows.Rows) (*kernel.Basis, error) {
-	basis, err := kernel.NewBasis(r.ridge.Kernel, rows.Dense(r.centers))
+	basis, err := kernel.NewBasis(r.ridge.Kernel, r.centers)
 	r.x = x
 	r.features = func(ctx context.Context, phi linalg.Matrix, x rows.Rows) error {
 		if err := basis.CrossInto(ctx, phi, x); err != nil || r.whitening.Rows == 0 {
@@ -113,7 +113,7 @@ func (r *nystromRidge) connect(x rows.Rows) (*kernel.Basis, error) {
 }
 
 func (r *nystromRidge) Describe() Description {
-	return r.ridge.describe(fmt.Sprintf("Nyström approximation, %d distinct centres", len(r.centers)))
+	return r.ridge.describe(fmt.Sprintf("Nyström approximation, %d distinct centres", r.centers.Len()))
 }
 
 // nystromState keeps the factors, which took a pass over all the rows, as the
@@ -122,11 +122,14 @@ type nystromState struct {
 	Kernel            kernel.Spec
 	Lambda            float64
 	Centers           [][]float64
+	SparseCenters     *rows.Sparse `cbor:",omitempty"` // in place of Centers
 	Factor, Whitening [][]float64
 }
 
 func (r *nystromRidge) Save() (spec.Record, error) {
-	return spec.Pack("nystrom", nystromState{r.ridge.Kernel, r.ridge.Lambda, r.centers, lowerRows(r.factor), lowerRows(r.whitening)})
+	state := nystromState{Kernel: r.ridge.Kernel, Lambda: r.ridge.Lambda, Factor: lowerRows(r.factor), Whitening: lowerRows(r.whitening)}
+	state.Centers, state.SparseCenters = rows.Store(r.centers)
+	return spec.Pack("nystrom", state)
 }
 
 func lowerRows(m linalg.Matrix) [][]float64 {
@@ -155,15 +158,16 @@ func loadNystrom(_ context.Context, s spec.Record, x rows.Rows) (Weigher, error)
 	if err := s.Unpack(&state); err != nil {
 		return nil, err
 	}
-	if err := checkCenters(state.Centers, x); err != nil {
+	centers, err := rows.Restore(state.Centers, state.SparseCenters, x.Width())
+	if err != nil {
 		return nil, errors.Join(spec.ErrDamaged, err)
 	}
 	factor, _ := fromLowerRows(state.Factor)
 	whitening, ok := fromLowerRows(state.Whitening)
-	if m := len(state.Centers); !ok || factor.Rows != m || whitening.Rows != 0 && whitening.Rows != m {
+	if m := centers.Len(); !ok || factor.Rows != m || whitening.Rows != 0 && whitening.Rows != m {
 		return nil, errors.Join(spec.ErrDamaged, fmt.Errorf("the factors do not suit %d centres", m))
 	}
-	r := &nystromRidge{featureRidge{factor: factor}, Ridge{state.Kernel, state.Lambda}, state.Centers, whitening}
-	_, err := r.connect(x)
+	r := &nystromRidge{featureRidge{factor: factor}, Ridge{state.Kernel, state.Lambda}, centers, whitening}
+	_, err = r.connect(x)
 	return r, err
 }

@@ -33,7 +33,7 @@ func (r Ridge) CheckSize(n, width int) error {
 		return checkExactFit(n)
 	}
 	if err := memory.Check(fmt.Sprintf("a linear fit on %d features", width), float64(width)*float64(width)); err != nil {
-		return fmt.Errorf("%w; use Nyström weights instead: sp.Nystrom(kernel, λ, 2000)", err)
+		return fmt.Errorf("%w; use sp.LinearRidge(λ) instead", err)
 	}
 	return nil
 }
@@ -75,7 +75,7 @@ func (r Ridge) describe(solver string) Description {
 
 func checkExactFit(n int) error {
 	if err := memory.Check(fmt.Sprintf("an exact fit on %d rows", n), linalg.StaircaseValues(n)); err != nil {
-		return fmt.Errorf("%w; use Nyström weights instead: sp.Nystrom(kernel, λ, 2000), or sp.AutoRidge(sp.Centers(2000))", err)
+		return fmt.Errorf("%w; use Nyström weights instead: sp.Nystrom(kernel, λ, 2000), or sp.AutoRidge(sp.Centers(2000)); or on sparse rows sp.LinearRidge(λ)", err)
 	}
 	return nil
 }
