@@ -22,6 +22,12 @@ func Ridge(k Kernel, lambda float64) Weighting {
 	return weightingOf(weights.Ridge{Kernel: k.spec, Lambda: lambda})
 }
 
+// LinearRidge is ridge regression on the features themselves, with an intercept
+// that is not penalised, as in scikit-learn's Ridge with alpha = nλ. Its weights
+// sum to 1. It is solved iteratively, in memory that follows the non-zeros, so it
+// suits text and other sparse rows of any width.
+func LinearRidge(lambda float64) Weighting { return weightingOf(weights.LinearRidge{Lambda: lambda}) }
+
 // A NystromOption changes how Nystrom draws its centres. Seed is one.
 type NystromOption interface{ applyToNystrom(seed *Seed) }
 

@@ -34,6 +34,13 @@ type Describable interface {
 	Describe(*result.Summary)
 }
 
+// A Stepper is a Source whose encoder puts every column on one scale, and can also
+// give a number step features, with which a linear model follows any function of it.
+type Stepper interface {
+	Numbers() int // how many columns would get steps
+	WithSteps(steps int) Source
+}
+
 // An Encoder turns a Source into rows. A model keeps it, and may call it from
 // many goroutines.
 type Encoder interface {
@@ -42,6 +49,12 @@ type Encoder interface {
 
 	// Save returns the state that the loader of its kind is given.
 	Save() (spec.Record, error)
+}
+
+// An Attributor is an Encoder that can name its features as the user knows them.
+type Attributor interface {
+	// Attribute is given a source of one input, and what each of its features adds to a score.
+	Attribute(s Source, terms rows.Row) ([]result.Term, []result.Passage)
 }
 
 var encoders = map[string]func(spec.Record) (Encoder, error){}

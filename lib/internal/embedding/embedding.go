@@ -16,6 +16,7 @@ type Embedding struct {
 	Add func(theta []float64, weight float64, i int)
 
 	Identity bool // θ is α itself
+	Groups   bool // each row is a unit vector
 }
 
 // New returns the embedding whose rows add gives.
@@ -31,7 +32,7 @@ func Identity(n int) *Embedding {
 
 // Groups sums the weights of each of the given number of groups.
 func Groups(group []int, groups int) *Embedding {
-	return &Embedding{Rows: len(group), Width: groups,
+	return &Embedding{Rows: len(group), Width: groups, Groups: true,
 		Add: func(theta []float64, weight float64, i int) { theta[group[i]] += weight }}
 }
 

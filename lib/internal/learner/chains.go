@@ -59,7 +59,8 @@ func (c CRF) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (Predict
 	if err != nil {
 		return nil, err
 	}
-	size := classes * features.Cols
+	_, width := features.Size()
+	size := classes * width
 	if !c.Solver.NoPairs {
 		size += chain.PairCount(classes)
 	}

@@ -31,6 +31,7 @@ const (
 type Coder struct {
 	Loss   surrogate.Loss
 	Decode func(ctx context.Context, g []float64) (any, error)
+	ByItem bool                           // g_j is the score of class j, or of label j of a set
 	code   func(y any) ([]float64, error) // must not be changed
 	bound  []any                          // the labels that Bind needs to make it again; nil if any will do
 }
@@ -66,7 +67,7 @@ func (f Framework) Bind(ctx context.Context, l *loss.Loss, ys []any) (*Coder, er
 	}
 	objective, err := f.Surrogate.On(SignCoding, 2)
 	return &Coder{
-		Loss: objective,
+		Loss: objective, ByItem: !f.Own,
 		code: func(y any) ([]float64, error) {
 			code := slices.Clone(encode(y))
 			return code, f.Surrogate.checkSigns(code)
@@ -119,6 +120,7 @@ func (f Framework) bindDecoder(ctx context.Context, l *loss.Loss, ys []any) (*Co
 	if err != nil {
 		return c, err
 	}
+	c.ByItem = f.Coding == OneHotCoding && labels.Type == output.Class
 	index := labels.Index(ys)
 	c.code = func(y any) ([]float64, error) {
 		i, ok := index[labels.KeyOf(y)]

@@ -13,22 +13,23 @@ import (
 	"github.com/structpred/structpred/lib/internal/memory"
 	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/internal/ssvm"
+	"github.com/structpred/structpred/lib/internal/surrogate"
 )
 
 // A design holds the training parts as a solver sees them.
 type design struct {
 	kernel    kernel.Spec
 	intercept bool
-	centers   [][]float64 // nil if the solver's weights are on features
+	centers   rows.Rows // nil if the solver's weights are on features
 }
 
 // explicit returns the features behind a kernel, if they are as few as the inputs'.
-func explicit(k kernel.Spec, parts rows.Rows) ([][]float64, bool) {
+func explicit(k kernel.Spec, parts rows.Rows) (rows.Rows, bool) {
 	switch k.Kind {
 	case kernel.Cosine:
-		return kernel.UnitRows(rows.Expand(parts)), true
+		return kernel.UnitRows(parts), true
 	case kernel.Linear:
-		return rows.Expand(parts), true
+		return parts, true
 	}
 	return nil, false
 }
@@ -54,7 +55,7 @@ func (d *design) gram(ctx context.Context, parts rows.Rows) (linalg.Matrix, erro
 	if err := checkGram(parts.Len()); err != nil {
 		return linalg.Matrix{}, err
 	}
-	d.centers = rows.Expand(parts)
+	d.centers = parts
 	basis, err := kernel.NewBasis(d.kernel, parts)
 	if err != nil {
 		return linalg.Matrix{}, err
@@ -88,18 +89,22 @@ func checkScores(parts, width, outputs int) error {
 
 // features returns a row of features for each part. For a kernel they are the
 // Cholesky factor of its matrix, so that a linear solver serves both forms.
-func (d *design) features(ctx context.Context, parts rows.Rows) (linalg.Matrix, error) {
-	if raw, ok := explicit(d.kernel, parts); ok && len(raw[0]) <= 2*len(raw) {
-		features := linalg.New(len(raw), len(raw[0])+int(linalg.Indicator(d.intercept)))
-		for i, row := range raw {
+func (d *design) features(ctx context.Context, parts rows.Rows) (surrogate.Features, error) {
+	raw, ok := explicit(d.kernel, parts)
+	switch {
+	case ok && rows.IsSparse(raw):
+		return surrogate.Sparse{X: rows.Compact(raw), Intercept: d.intercept}, nil
+	case ok && raw.Width() <= 2*raw.Len():
+		features := linalg.New(raw.Len(), raw.Width()+int(linalg.Indicator(d.intercept)))
+		for i := range features.Rows {
 			features.Set(i, features.Cols-1, 1)
-			copy(features.Row(i), row)
+			copy(features.Row(i), raw.At(i).Value)
 		}
-		return features, nil
+		return surrogate.Dense(features), nil
 	}
 	factor, err := d.gram(ctx, parts)
 	if err != nil {
-		return factor, err
+		return nil, err
 	}
 	// Repeated rows and smooth kernels leave the matrix singular. This shift is
 	// above its rounding error, and far below any useful nλ.
@@ -114,14 +119,15 @@ func (d *design) features(ctx context.Context, parts rows.Rows) (linalg.Matrix, 
 	for i := range parts.Len() {
 		clear(factor.Row(i)[i+1:])
 	}
-	return factor, err
+	return surrogate.Dense(factor), err
 }
 
 // onFeatures returns the expansion with weights w on what features returned.
-func (d *design) onFeatures(ctx context.Context, features linalg.Matrix, w []float64, outputs int) (expansion, error) {
-	own := outputs * features.Cols
+func (d *design) onFeatures(ctx context.Context, features surrogate.Features, w []float64, outputs int) (expansion, error) {
+	_, width := features.Size()
+	own := outputs * width
 	if d.centers != nil {
-		if err := linalg.SolveRight(ctx, linalg.NoTrans, features, linalg.View(outputs, features.Cols, w)); err != nil {
+		if err := linalg.SolveRight(ctx, linalg.NoTrans, linalg.Matrix(features.(surrogate.Dense)), linalg.View(outputs, width, w)); err != nil {
 			return expansion{}, err
 		}
 	}
@@ -133,14 +139,18 @@ func (d *design) expansion(weights, shared []float64, outputs int) expansion {
 	s := expansion{Kernel: d.kernel, Bias: make([]float64, outputs), Shared: slices.Clone(shared)}
 	w := linalg.View(outputs, len(weights)/outputs, weights)
 	used := make([]bool, w.Cols)
+	var support []int
 	for j := range used {
 		used[j] = d.centers == nil || j == 0
 		for k := 0; k < outputs && !used[j]; k++ {
 			used[j] = w.At(k, j) != 0
 		}
 		if used[j] && d.centers != nil {
-			s.Rows = append(s.Rows, d.centers[j])
+			support = append(support, j)
 		}
+	}
+	if d.centers != nil {
+		s.Rows, s.SparseRows = rows.Store(d.centers.Pick(support))
 	}
 	for k := range outputs {
 		row := w.Row(k)

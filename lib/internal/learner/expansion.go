@@ -2,6 +2,7 @@ package learner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/floats"
@@ -18,13 +19,14 @@ import (
 // linear in its features or in a kernel's values. It is what an SVM, a CRF or a
 // surrogate learns.
 type expansion struct {
-	Kernel    kernel.Spec
-	Rows      rows.Dense // the training parts that have weight; nil if the weights are on features
-	Weights   []float64  // a row for each output
-	Bias      []float64
-	Shared    []float64
-	PartWidth int
-	History   result.Convergence
+	Kernel     kernel.Spec
+	Rows       rows.Dense   // the training parts that have weight; nil if the weights are on features
+	SparseRows *rows.Sparse `cbor:",omitempty"` // in place of Rows
+	Weights    []float64    // a row for each output
+	Bias       []float64
+	Shared     []float64
+	PartWidth  int
+	History    result.Convergence
 }
 
 // pipeline starts a predictor on the expansion. Its saved state, which holds
@@ -35,9 +37,12 @@ func (e expansion) pipeline(kind string, state any) (*Pipeline, error) {
 		return nil, fmt.Errorf("got %d weights for %d outputs", len(e.Weights), outputs)
 	}
 	scorer := &expansionScorer{expansion: e, weights: linalg.View(outputs, len(e.Weights)/outputs, e.Weights)}
-	if e.Rows != nil {
-		var err error
-		if scorer.basis, err = kernel.NewBasis(e.Kernel, e.Rows); err != nil {
+	if e.Rows != nil || e.SparseRows != nil {
+		centers, err := rows.Restore(e.Rows, e.SparseRows)
+		if err != nil {
+			return nil, errors.Join(spec.ErrDamaged, err)
+		}
+		if scorer.basis, err = kernel.NewBasis(e.Kernel, centers); err != nil {
 			return nil, err
 		}
 	}
@@ -61,11 +66,14 @@ func (s *expansionScorer) Plan(context.Context, int) (weights.Regression, int, e
 
 func (s *expansionScorer) scores(ctx context.Context, parts rows.Rows) (scores linalg.Matrix, err error) {
 	var features linalg.Matrix
-	if s.basis == nil {
-		raw, _ := explicit(s.Kernel, parts)
-		features = linalg.FromRows(raw)
-	} else if features, err = s.basis.Cross(ctx, parts); err != nil {
-		return scores, err
+	if s.basis != nil {
+		if features, err = s.basis.Cross(ctx, parts); err != nil {
+			return scores, err
+		}
+	} else if raw, _ := explicit(s.Kernel, parts); rows.IsSparse(raw) {
+		return s.sparseScores(raw), ctx.Err()
+	} else {
+		features = linalg.FromRows(rows.Expand(raw))
 	}
 	if scores, err = linalg.Mul(ctx, linalg.NoTrans, linalg.Trans, features, s.weights); err != nil {
 		return scores, err
@@ -74,4 +82,14 @@ func (s *expansionScorer) scores(ctx context.Context, parts rows.Rows) (scores l
 		floats.Add(scores.Row(i), s.Bias)
 	}
 	return scores, nil
+}
+
+func (s *expansionScorer) sparseScores(x rows.Rows) linalg.Matrix {
+	scores := linalg.New(x.Len(), len(s.Bias))
+	for i := range scores.Rows {
+		for k, bias := range s.Bias {
+			scores.Set(i, k, bias+x.At(i).Dot(s.weights.Row(k)))
+		}
+	}
+	return scores
 }

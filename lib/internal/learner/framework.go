@@ -8,6 +8,7 @@ import (
 
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/kernel"
+	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/order"
 	"github.com/structpred/structpred/lib/internal/output"
@@ -117,7 +118,7 @@ func (s Surrogated) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (
 	return s.Framework.predictor(l, c, e)
 }
 
-// solve takes the squared surrogate in closed form, a hinge in the dual as an
+// solve takes the squared surrogate on dense rows in closed form, a hinge in the dual as an
 // SVM does, and any other by L-BFGS.
 func (s Surrogated) solve(ctx context.Context, objective surrogate.Loss, x rows.Rows, codes [][]float64) (expansion, error) {
 	outputs := len(codes[0])
@@ -138,10 +139,11 @@ func (s Surrogated) solve(ctx context.Context, objective surrogate.Loss, x rows.
 	}
 	var w []float64
 	var history result.Convergence
-	if objective.Quadratic {
-		w, err = surrogate.LeastSquares(ctx, features, codes, s.Lambda)
+	if dense, ok := features.(surrogate.Dense); ok && objective.Quadratic {
+		w, err = surrogate.LeastSquares(ctx, linalg.Matrix(dense), codes, s.Lambda)
 	} else {
-		w, history, err = s.Solver.minimize(ctx, objective.Risk(features, codes), outputs*features.Cols, s.Lambda)
+		_, width := features.Size()
+		w, history, err = s.Solver.minimize(ctx, objective.Risk(features, codes), outputs*width, s.Lambda)
 	}
 	if err != nil {
 		return expansion{}, weights.ExplainFactorization(err, s.Lambda)

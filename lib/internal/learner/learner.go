@@ -38,6 +38,17 @@ type Expander interface {
 	Expand(l *loss.Loss, train dataset.Data) (dataset.Data, error)
 }
 
+// A Direct Spec may read a Source itself. Its Fit is then given that Source, with
+// no encoder, and must return a SourcePredictor.
+type Direct interface {
+	Reads(s dataset.Source) bool
+}
+
+// A SourcePredictor is a Predictor that is never given rows.
+type SourcePredictor interface {
+	PredictSource(ctx context.Context, s dataset.Source) (Predictions, error)
+}
+
 // A Predictor is what a learner learnt. It is safe for concurrent use unless
 // it calls users' code.
 type Predictor interface {

@@ -52,7 +52,7 @@ func (s JointSVM) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (Pr
 		return nil, err
 	}
 	solution, history, err := s.Solver.solveDual(ctx, ssvm.Problem{
-		Basis: ssvm.NewLinear(nil, 1, false), Starts: make([]int, len(examples)+1), Examples: examples, Shared: f.length, C: s.cost(),
+		Basis: ssvm.NewLinear(rows.Dense{}, 1, false), Starts: make([]int, len(examples)+1), Examples: examples, Shared: f.length, C: s.cost(),
 	}, 1)
 	if err != nil {
 		return nil, err

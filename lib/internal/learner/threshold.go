@@ -3,6 +3,7 @@ package learner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -41,7 +42,8 @@ func (t Threshold) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (P
 	if train.PartWidth > 0 {
 		return nil, loss.ErrWholeSets
 	}
-	s := thresholdState{X: rows.Expand(train.X), Y: output.As[[]bool](train.Y)}
+	s := thresholdState{Y: output.As[[]bool](train.Y)}
+	s.X, s.Sparse = rows.Store(train.X)
 	p := problemOf(l, train, loss.Decoder{U: s.embedding()})
 	p.Losses = func(ctx context.Context, sampled []int, theta linalg.Matrix) ([]float64, error) {
 		_, losses, err := bestThreshold(ctx, l, order.Pick(train.Y, sampled), theta)
@@ -57,6 +59,7 @@ func (t Threshold) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (P
 
 type thresholdState struct {
 	X         rows.Dense
+	Sparse    *rows.Sparse `cbor:",omitempty"` // in place of X
 	Y         [][]bool
 	Weigher   spec.Record
 	Threshold float64
@@ -102,7 +105,7 @@ func bestThreshold(ctx context.Context, l *loss.Loss, ys []any, scores linalg.Ma
 
 func (s thresholdState) pipeline(r weights.Regressor) *Pipeline {
 	p := regressing(r, func(weigher spec.Record) (spec.Record, error) {
-		return spec.Pack("threshold", thresholdState{s.X, s.Y, weigher, s.Threshold})
+		return spec.Pack("threshold", thresholdState{s.X, s.Sparse, s.Y, weigher, s.Threshold})
 	})
 	p.addFact("threshold", s.Threshold)
 	p.Decode = func(_ context.Context, _ rows.Row, scores []float64) (any, error) {
@@ -120,7 +123,11 @@ func loadThreshold(ctx context.Context, _ *loss.Loss, state spec.Record) (Predic
 	if err := state.Unpack(&s); err != nil {
 		return nil, err
 	}
-	r, err := loadRegressor(ctx, s.Weigher, s.X, s.embedding())
+	x, err := rows.Restore(s.X, s.Sparse)
+	if err != nil || x.Len() != len(s.Y) {
+		return nil, errors.Join(spec.ErrDamaged, err)
+	}
+	r, err := loadRegressor(ctx, s.Weigher, x, s.embedding())
 	if err != nil {
 		return nil, err
 	}

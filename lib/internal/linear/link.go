@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 // A Link says how scores f estimate the mean of the targets.
@@ -114,4 +115,32 @@ func (l Link) estimate(f, low, span []float64) {
 	for c, p := range f {
 		f[c] = low[c] + span[c]*p
 	}
+}
+
+// LinkFor returns the link that suits the targets u. Where they are mostly at
+// their floor, as the codes of labels are, it is one that does not mind scores far
+// below: on narrow rows the logistic, and on wide ones the rectified, which is
+// several times quicker there and predicts as well or better.
+func LinkFor(x, u rows.Rows) Link {
+	distributions, negative, signs, zeros := true, false, true, 0
+	for i := range u.Len() {
+		row := u.At(i).Value
+		zeros += u.Width() - len(row)
+		for _, v := range row {
+			negative, signs = negative || v < 0, signs && (v == 0 || v == 1 || v == -1)
+			if v == 0 {
+				zeros++
+			}
+		}
+		distributions = distributions && math.Abs(floats.Sum(row)-1) < 1e-9
+	}
+	switch {
+	case !signs && (negative || 2*zeros < u.Len()*u.Width()):
+		return Identity
+	case !Narrow(x):
+		return Rectified
+	case distributions && !negative && u.Width() > 1:
+		return Softmax
+	}
+	return Logistic
 }

@@ -73,6 +73,9 @@ func New(s Spec) *Loss {
 	return &Loss{Info: info, spec: s, rule: capabilities{rule}}
 }
 
+// Spec returns the settings that the loss was made from.
+func (l *Loss) Spec() Spec { return l.spec }
+
 // With returns a copy of the loss with a change to how it is described.
 func (l *Loss) With(change func(*Info)) *Loss {
 	changed := *l

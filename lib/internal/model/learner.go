@@ -75,16 +75,23 @@ func (l *Learner) Fit(ctx context.Context, train dataset.Data) (*Model, error) {
 	if err := l.Check(); err != nil {
 		return nil, err
 	}
-	fitted := &Fitted{Learner: l}
-	if err := fitted.take(ctx, train); err != nil {
+	if err := cmp.Or(CheckData(l.Loss, train), ctx.Err()); err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("training data: %w", err))
 	}
-	if train = fitted.Train; l.Scaling != scale.Unscaled {
+	choice, err := l.choose(ctx, train)
+	if err != nil {
+		return nil, err
+	}
+	fitted := &Fitted{Learner: l, Choice: choice.Facts}
+	if err := fitted.take(ctx, choice, train); err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("training data: %w", err))
+	}
+	if train = fitted.Train; choice.Scaling != scale.Unscaled && train.X != nil {
 		parts, _ := train.Parts()
-		fitted.Scaling = l.Scaling.Learn(parts)
+		fitted.Scaling = choice.Scaling.Learn(parts)
 		train.X = fitted.Scaling.Apply(train.X)
 	}
-	p, err := l.Spec.Fit(ctx, l.Loss, train)
+	p, err := choice.Spec.Fit(ctx, l.Loss, train)
 	if err != nil {
 		return nil, err
 	}
@@ -98,21 +105,29 @@ func (l *Learner) Fit(ctx context.Context, train dataset.Data) (*Model, error) {
 	return New(l.Loss, fitted, p), nil
 }
 
-// take checks the training data, encodes it, and keeps its own copy.
-func (f *Fitted) take(ctx context.Context, train dataset.Data) (err error) {
-	if err := cmp.Or(CheckData(f.Learner.Loss, train), ctx.Err()); err != nil {
-		return err
+// choose returns the method to fit, which is the learner's own unless that is a Chooser.
+func (l *Learner) choose(ctx context.Context, train dataset.Data) (learner.Choice, error) {
+	chooser, ok := l.Spec.(learner.Chooser)
+	switch {
+	case !ok:
+		return learner.Choice{Spec: l.Spec, Scaling: l.Scaling}, nil
+	case l.Scaling != scale.Unscaled:
+		return learner.Choice{}, fmt.Errorf("%v chooses the scaling itself: leave out Standardized and Scaled", l.Spec)
 	}
-	if source := train.Source; source != nil {
-		if f.Encoder, err = source.Fit(ctx); err != nil {
-			return err
+	return chooser.Choose(ctx, l.Loss, train)
+}
+
+// take encodes the checked training data, and keeps its own copy.
+func (f *Fitted) take(ctx context.Context, c learner.Choice, train dataset.Data) (err error) {
+	if direct, ok := c.Spec.(learner.Direct); train.Source != nil && (!ok || !direct.Reads(train.Source)) {
+		if c.Encoder == nil {
+			if c.Encoded, err = learner.Encode(ctx, train.Source); err != nil {
+				return err
+			}
 		}
-		train.Source = nil
-		if train.X, _, err = f.Encoder.Encode(ctx, source); err != nil {
-			return err
-		}
+		f.Encoder, train.Inputs = c.Encoder, dataset.Inputs{X: c.X}
 	}
-	if e, ok := f.Learner.Spec.(learner.Expander); ok {
+	if e, ok := c.Spec.(learner.Expander); ok {
 		if train, err = e.Expand(f.Learner.Loss, train); err != nil {
 			return err
 		}

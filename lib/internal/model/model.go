@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/learner"
@@ -22,7 +23,8 @@ type Model struct {
 
 // Fitted is the part of a model that does not depend on its loss.
 type Fitted struct {
-	Learner *Learner // from a file it may have only its Name
+	Learner *Learner      // from a file it may have only its Name
+	Choice  []result.Fact // what a learner.Chooser chose, and why
 	Rows    int
 	Width   int          // of an encoded row, or of a part
 	Train   dataset.Data // encoded but not scaled; only its Header unless the method is QS
@@ -82,7 +84,11 @@ func (m *Model) Summary() result.Summary {
 	if m.Train.PartWidth > 0 {
 		features = "features a part"
 	}
-	s.Add("trained on", "%d rows of %d %s", m.Rows, m.Width, features)
-	s.Facts = append(s.Facts, d.Facts...)
+	if m.Width > 0 {
+		s.Add("trained on", "%d rows of %d %s", m.Rows, m.Width, features)
+	} else {
+		s.Add("trained on", "%d rows", m.Rows)
+	}
+	s.Facts = slices.Concat(s.Facts, m.Choice, d.Facts)
 	return s
 }

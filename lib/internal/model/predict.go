@@ -21,11 +21,19 @@ func (m *Model) CheckInput(x []float64) error {
 	switch {
 	case m.Predictor == nil:
 		return ErrEmpty
-	case m.Encoder != nil:
+	case m.TakesSource():
 		return errors.New("the model encodes its inputs, so it takes data and not a row of numbers: use PredictData")
 	}
 	return rows.Check(x, m.Width, m.Train.PartWidth > 0, "the training rows have")
 }
+
+// TakesSource reports whether the model's inputs are not rows of numbers.
+func (m *Model) TakesSource() bool {
+	_, direct := m.Predictor.(learner.SourcePredictor)
+	return direct || m.Encoder != nil
+}
+
+var errUnlike = errors.New("its columns were not read as those of the training data were; read it with the option sp.Like(model)")
 
 // one returns a checked input as the predictor takes it.
 func (m *Model) one(x []float64) rows.Rows { return m.Scaling.Apply(rows.Dense{x}) }
@@ -73,8 +81,8 @@ func (m *Model) Encode(ctx context.Context, d dataset.Data) (_ rows.Rows, notes 
 	case m.Predictor == nil:
 		return nil, nil, ErrEmpty
 	case err != nil:
-	case (d.Source == nil) != (m.Encoder == nil):
-		err = errors.New("its columns were not read as those of the training data were; read it with the option sp.Like(model)")
+	case (d.Source == nil) != (m.Encoder == nil) || m.Encoder == nil && m.TakesSource():
+		err = errUnlike
 	case d.Source != nil:
 		d.X, notes, err = m.Encoder.Encode(ctx, d.Source)
 		d.Source, d.FeatureNames = nil, nil // the encoder has matched the columns
@@ -90,6 +98,9 @@ func (m *Model) Encode(ctx context.Context, d dataset.Data) (_ rows.Rows, notes 
 
 // PredictInputs returns the prediction for each input of some data. It needs no labels.
 func (m *Model) PredictInputs(ctx context.Context, d dataset.Data) (learner.Predictions, error) {
+	if direct, ok := m.Predictor.(learner.SourcePredictor); ok && d.Source != nil && d.CheckInputs() == nil {
+		return direct.PredictSource(ctx, d.Source)
+	}
 	x, notes, err := m.Encode(ctx, d)
 	if err != nil {
 		return learner.Predictions{}, err

@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -142,22 +143,18 @@ func Store(x Rows) ([][]float64, *Sparse) {
 	return dense, nil
 }
 
-// Restore undoes Store, for one or more rows of the given width.
-func Restore(dense [][]float64, sparse *Sparse, width int) (Rows, error) {
-	var x Rows = Dense(dense)
-	if sparse != nil {
-		if err := sparse.Check(); err != nil {
-			return nil, err
-		}
-		x = *sparse
+// Restore undoes Store, and checks that there are rows, all finite and of one width.
+func Restore(dense [][]float64, sparse *Sparse) (Rows, error) {
+	if sparse != nil && sparse.Len() > 0 {
+		return *sparse, sparse.Check()
 	}
-	if x.Len() == 0 || x.Width() != width {
-		return nil, fmt.Errorf("got %d rows of %d features, want some of %d", x.Len(), x.Width(), width)
+	if len(dense) == 0 {
+		return nil, errors.New("there are no rows")
 	}
 	for i, row := range dense {
-		if err := Check(row, width, false, "row 0 has"); err != nil {
+		if err := Check(row, len(dense[0]), false, "row 0 has"); err != nil {
 			return nil, fmt.Errorf("row %d: %w", i, err)
 		}
 	}
-	return x, nil
+	return Dense(dense), nil
 }

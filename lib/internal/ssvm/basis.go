@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 // An Entry is a value for one output of one part.
@@ -59,25 +60,35 @@ func (r row) addTo(w []float64, step float64) {
 	}
 }
 
+// clearIn undoes addTo on zeros.
+func (r row) clearIn(w []float64) {
+	if r.index == nil {
+		clear(w)
+	}
+	for _, j := range r.index {
+		w[j] = 0
+	}
+}
+
 // NewLinear returns the basis of the given features, and then a constant 1 if
 // intercept is set. Its Weights have a column for each feature.
-func NewLinear(parts [][]float64, outputs int, intercept bool) Basis {
-	b := &linear{rows: make([]row, len(parts))}
-	var x []float64
-	var nonzero sparse
-	for i, part := range parts {
-		if x = append(x[:0], part...); intercept {
-			x = append(x, 1)
-		}
-		b.rows[i].norm = linalg.Dot(x, x)
-		// A gathered product costs about as much as eight dense ones.
-		if nonzero.gather(x); len(nonzero.index) > 0 && 8*len(nonzero.index) < len(x) {
-			b.rows[i].sparse = nonzero.clone()
-		} else {
-			b.rows[i].value = slices.Clone(x)
-		}
+func NewLinear(parts rows.Rows, outputs int, intercept bool) Basis {
+	b, width := &linear{rows: make([]row, parts.Len())}, parts.Width()
+	if intercept {
+		width++
 	}
-	b.weights, b.scratch = linalg.New(outputs, len(x)), linalg.New(outputs, len(x))
+	for i := range b.rows {
+		x := parts.At(i).Compact()
+		if intercept {
+			x = rows.Row{Index: slices.Concat(x.Index, []int32{int32(width - 1)}), Value: slices.Concat(x.Value, []float64{1})}
+		}
+		// A gathered product costs about as much as eight dense ones.
+		if 8*len(x.Index) >= width {
+			x = rows.Row{Value: x.Expand(width)}
+		}
+		b.rows[i] = row{sparse{x.Index, x.Value}, linalg.Dot(x.Value, x.Value)}
+	}
+	b.weights, b.scratch = linalg.New(outputs, width), linalg.New(outputs, width)
 	return b
 }
 
@@ -112,7 +123,7 @@ func (b *linear) Respond(to, from []Entry) {
 		to[k].Value = b.rows[e.Part].dot(b.scratch.Row(e.Output))
 	}
 	for _, e := range from {
-		clear(b.scratch.Row(e.Output))
+		b.rows[e.Part].clearIn(b.scratch.Row(e.Output))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/structpred/structpred/lib/internal/joint"
+	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/internal/ssvm"
 )
 
@@ -27,7 +28,7 @@ func noisyImages(c float64, chessboard bool) ssvm.Problem {
 		}
 		p.Starts, p.Examples = append(p.Starts, len(parts)), append(p.Examples, grid.Example(y))
 	}
-	p.Basis = ssvm.NewLinear(parts, 1, true)
+	p.Basis = ssvm.NewLinear(rows.Dense(parts), 1, true)
 	return p
 }
 
@@ -41,7 +42,7 @@ func noisyClasses(c float64, square bool) ssvm.Problem {
 		parts = append(parts, []float64{30 * (float64(i%3) + rng.NormFloat64()), rng.NormFloat64()})
 		p.Starts, p.Examples = append(p.Starts, i+1), append(p.Examples, list.Example(losses, i%3))
 	}
-	p.Basis = ssvm.NewLinear(parts, 3, true)
+	p.Basis = ssvm.NewLinear(rows.Dense(parts), 3, true)
 	return p
 }
 

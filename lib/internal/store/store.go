@@ -13,6 +13,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/model"
 	"github.com/structpred/structpred/lib/internal/output"
+	"github.com/structpred/structpred/lib/internal/result"
 	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/internal/scale"
 	"github.com/structpred/structpred/lib/internal/spec"
@@ -27,6 +28,7 @@ type file struct {
 	Learner     string      // its name
 	LearnerSpec spec.Record // of no Kind if it has none
 	ScalingKind scale.Kind
+	Choice      []result.Fact `cbor:",omitempty"`
 
 	Rows, Width int
 	Header      dataset.Header
@@ -37,6 +39,7 @@ type file struct {
 	// The training rows and labels are kept only for QS. The labels always have their type.
 	QS     bool
 	X      rows.Dense
+	Sparse *rows.Sparse `cbor:",omitempty"` // in place of X
 	Labels output.Stored
 	Only   *loss.Identity
 }
@@ -47,7 +50,7 @@ func Save(m *model.Model, path string) error {
 		return model.ErrEmpty
 	}
 	f := file{
-		LabelNames: m.Loss.LabelNames, Learner: m.Learner.Name, ScalingKind: m.Learner.Scaling,
+		LabelNames: m.Loss.LabelNames, Learner: m.Learner.Name, ScalingKind: m.Learner.Scaling, Choice: m.Choice,
 		Rows: m.Rows, Width: m.Width, Header: m.Train.Header, Scaling: m.Scaling,
 		QS: m.Weigher != nil, Labels: output.Stored{Type: m.Loss.Labels.Type, Values: m.Train.Y}, Only: m.Only,
 	}
@@ -62,7 +65,8 @@ func Save(m *model.Model, path string) error {
 		f.LearnerSpec = record
 	}
 	if f.QS {
-		f.Loss, f.X = m.Loss.Label(), rows.Expand(m.Train.X)
+		f.Loss = m.Loss.Label()
+		f.X, f.Sparse = rows.Store(m.Train.X)
 	} else {
 		f.Loss = m.Loss.Identity()
 	}
@@ -119,7 +123,7 @@ func open(ctx context.Context, l *loss.Loss, envelope archive.Envelope) (_ *mode
 	if err := fitted.Train.Check(); err != nil {
 		return nil, errors.Join(spec.ErrDamaged, err)
 	}
-	parts, _ := rows.Parts(f.Scaling.Apply(f.X), f.Header.PartWidth)
+	parts, _ := rows.Parts(f.Scaling.Apply(fitted.Train.X), f.Header.PartWidth)
 	if fitted.Weigher, err = weights.Load(ctx, f.State, parts); err != nil {
 		return nil, err
 	}
@@ -159,10 +163,15 @@ func (f file) checkLoss(l *loss.Loss) error {
 func (f file) fitted(l *loss.Loss) (_ *model.Fitted, err error) {
 	fitted := &model.Fitted{
 		Learner: &model.Learner{Name: f.Learner, Loss: l, Scaling: f.ScalingKind},
-		Rows:    f.Rows, Width: f.Width, Train: dataset.Data{Header: f.Header}, Scaling: f.Scaling, Only: f.Only,
+		Rows:    f.Rows, Width: f.Width, Train: dataset.Data{Header: f.Header}, Scaling: f.Scaling, Only: f.Only, Choice: f.Choice,
 	}
 	if f.QS {
 		fitted.Train.X, fitted.Train.Y = f.X, f.Labels.Values
+	}
+	if f.QS && f.Sparse != nil {
+		if fitted.Train.X, err = rows.Restore(nil, f.Sparse); err != nil || f.Sparse.Columns != f.Width {
+			return nil, errors.Join(spec.ErrDamaged, err)
+		}
 	}
 	if !f.Scaling.Suits(f.Width) {
 		return nil, spec.ErrDamaged

@@ -75,23 +75,23 @@ func Minimize(ctx context.Context, risk Risk, size int, set Settings) (w []float
 // row of weights for each output, and then any that are shared. mean is given
 // the scores, with a row for each row of features, and the shared weights. It
 // sets its gradients in both.
-func Linear(features linalg.Matrix, outputs int, mean func(ctx context.Context, grad, scores linalg.Matrix, sharedGrad, shared []float64) (float64, error)) Risk {
-	scores, slopes := linalg.New(features.Rows, outputs), linalg.New(features.Rows, outputs)
-	own := outputs * features.Cols
+func Linear(features Features, outputs int, mean func(ctx context.Context, grad, scores linalg.Matrix, sharedGrad, shared []float64) (float64, error)) Risk {
+	n, width := features.Size()
+	scores, slopes, own := linalg.New(n, outputs), linalg.New(n, outputs), outputs*width
 	return func(ctx context.Context, grad, w []float64) (float64, error) {
-		if err := linalg.Gemm(ctx, linalg.NoTrans, linalg.Trans, 1, features, linalg.View(outputs, features.Cols, w), 0, scores); err != nil {
+		if err := features.scores(ctx, scores, linalg.View(outputs, width, w)); err != nil {
 			return 0, err
 		}
 		value, err := mean(ctx, slopes, scores, grad[own:], w[own:])
 		if err != nil {
 			return 0, err
 		}
-		return value, linalg.Gemm(ctx, linalg.Trans, linalg.NoTrans, 1, slopes, features, 0, linalg.View(outputs, features.Cols, grad))
+		return value, features.gradient(ctx, linalg.View(outputs, width, grad), slopes)
 	}
 }
 
 // Risk returns the mean of S(W·features_i, codes_i) as a function of W.
-func (l Loss) Risk(features linalg.Matrix, codes [][]float64) Risk {
+func (l Loss) Risk(features Features, codes [][]float64) Risk {
 	n := float64(len(codes))
 	return Linear(features, len(codes[0]), func(ctx context.Context, grad, scores linalg.Matrix, _, _ []float64) (sum float64, _ error) {
 		for i, code := range codes {

@@ -57,11 +57,11 @@ func checkGradient(t *testing.T, name string, risk Risk, w []float64) {
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	for name, p := range populations() {
 		rng := rand.New(rand.NewPCG(1, 1))
-		checkGradient(t, name, p.Loss.Risk(random(rng, len(p.Codes), 4), p.Codes), random(rng, len(p.Codes[0]), 4).Data)
+		checkGradient(t, name, p.Loss.Risk(Dense(random(rng, len(p.Codes), 4)), p.Codes), random(rng, len(p.Codes[0]), 4).Data)
 	}
 	rng, s := rand.New(rand.NewPCG(2, 2)), Sequences{Classes: 3, Labels: [][]int{{0, 2, 1}, {1}, {2, 2}}}
-	checkGradient(t, "CRF", Linear(random(rng, 6, 2), 3, s.LogLoss), random(rng, 1, 6+chain.PairCount(3)).Data)
-	checkGradient(t, "CRF without pairs", Linear(random(rng, 6, 2), 3, s.LogLoss), random(rng, 1, 6).Data)
+	checkGradient(t, "CRF", Linear(Dense(random(rng, 6, 2)), 3, s.LogLoss), random(rng, 1, 6+chain.PairCount(3)).Data)
+	checkGradient(t, "CRF without pairs", Linear(Dense(random(rng, 6, 2)), 3, s.LogLoss), random(rng, 1, 6).Data)
 	checkGradient(t, "stacked", s.Stacked(random(rng, 6, 3)), random(rng, 1, 1+chain.PairCount(3)).Data)
 }
 
@@ -110,7 +110,7 @@ func TestMinimizeBracketsTheClosedForm(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	risk := Squared().Risk(features, codes)
+	risk := Squared().Risk(Dense(features), codes)
 	least, _ := risk(t.Context(), make([]float64, 10), want)
 	least += lambda * floats.Dot(want, want)
 	got, converged, err := Minimize(t.Context(), risk, 10, Settings{Lambda: lambda, Tolerance: 1e-10, MaxIterations: 100,

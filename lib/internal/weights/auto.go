@@ -58,7 +58,7 @@ func (s Auto) allPrimal(n, width int) bool {
 
 func (s Auto) Fit(ctx context.Context, p Problem) (Weigher, error) {
 	s.Lambdas = slices.Compact(slices.Sorted(slices.Values(s.Lambdas)))
-	choice, err := s.search(ctx, p)
+	choice, err := s.Search(ctx, p)
 	if err != nil {
 		return nil, err
 	}

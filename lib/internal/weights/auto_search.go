@@ -41,7 +41,8 @@ func (f *kernelFamily) best() kernelTrial { return slices.MinFunc(f.trials, kern
 
 func compareFamilies(a, b *kernelFamily) int { return a.best().compare(b.best()) }
 
-func (s Auto) search(ctx context.Context, p Problem) (Tuning, error) {
+// Search returns the choice of settings, without the final fit.
+func (s Auto) Search(ctx context.Context, p Problem) (Tuning, error) {
 	loo, err := s.newLeaveOneOut(p)
 	if err != nil {
 		return Tuning{}, err

@@ -91,6 +91,20 @@ func (r *linearRidge) Alpha(ctx context.Context, x rows.Rows) (linalg.Matrix, er
 	return products.Transpose(), err
 }
 
+// maxLeftOut bounds leverages, which take a solve for each row.
+const maxLeftOut = 5000
+
+func (r *linearRidge) leverages(ctx context.Context, own []float64, from int) error {
+	if r.x.Len() > maxLeftOut {
+		return fmt.Errorf("%v can leave out each of at most %d rows, and there are %d: use sp.Nystrom", r, maxLeftOut, r.x.Len())
+	}
+	alpha, err := r.Alpha(ctx, rows.Range(r.x, from, from+len(own)))
+	for i := 0; i < len(own) && err == nil; i++ {
+		own[i] = alpha.At(i, from+i)
+	}
+	return err
+}
+
 func (r *linearRidge) CheaperToRegress(width, inputs int) bool {
 	return width <= max(inputs, 4*maxCoefficients/max(r.x.Width(), 1))
 }

@@ -158,8 +158,8 @@ func loadNystrom(_ context.Context, s spec.Record, x rows.Rows) (Weigher, error)
 	if err := s.Unpack(&state); err != nil {
 		return nil, err
 	}
-	centers, err := rows.Restore(state.Centers, state.SparseCenters, x.Width())
-	if err != nil {
+	centers, err := rows.Restore(state.Centers, state.SparseCenters)
+	if err != nil || centers.Width() != x.Width() {
 		return nil, errors.Join(spec.ErrDamaged, err)
 	}
 	factor, _ := fromLowerRows(state.Factor)

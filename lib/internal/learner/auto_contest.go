@@ -1,0 +1,224 @@
+package learner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/kernel"
+	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/linear"
+	"github.com/structpred/structpred/lib/internal/loss"
+	"github.com/structpred/structpred/lib/internal/minimize"
+	"github.com/structpred/structpred/lib/internal/progress"
+	"github.com/structpred/structpred/lib/internal/result"
+	"github.com/structpred/structpred/lib/internal/rows"
+	"github.com/structpred/structpred/lib/internal/scale"
+	"github.com/structpred/structpred/lib/internal/target"
+	"github.com/structpred/structpred/lib/internal/weights"
+)
+
+// A contest scores methods on the same held-out training rows, from the simplest
+// up. A later one takes the lead only if it wins by a standard error, since it
+// costs more to fit, to store and to explain.
+type contest struct {
+	loss  *loss.Loss
+	train dataset.Data
+	folds []linear.Fold
+
+	leader     entry
+	tried      []result.Fact
+	firstFault error
+}
+
+type entry struct {
+	Choice
+	name  string
+	trial linear.Trial
+
+	// A kernel is the best of a hundred settings on much the same rows, which
+	// flatters it, so it must win by this many more standard errors.
+	handicap float64
+}
+
+// maxWeighted is the most rows for a kernel whose decoder needs a weight for each.
+const maxWeighted = 20_000
+
+func runContest(ctx context.Context, l *loss.Loss, train dataset.Data) (Choice, error) {
+	ctx, bar := progress.Start(ctx, "choosing a method", 0)
+	defer bar.Finish()
+	d, err := l.Bind(ctx, train.Y, nil)
+	if err != nil {
+		return Choice{}, err
+	}
+	c := &contest{loss: l, train: train, folds: linear.Folds(train.Len())}
+	plain := Encoded{X: train.X}
+	if train.Source != nil {
+		if plain, err = Encode(ctx, train.Source); err != nil {
+			return Choice{}, fmt.Errorf("training data: %w", err)
+		}
+	}
+	for _, scaling := range linearScalings(plain) {
+		c.enterLinear(ctx, "linear", plain, scaling)
+		bar.Add(1)
+	}
+	if table, ok := train.Source.(dataset.Stepper); ok {
+		if steps := stepsFor(table.Numbers(), train.Len()); steps > 0 {
+			name := fmt.Sprintf("linear, with up to %d steps for each number", steps)
+			if e, err := Encode(ctx, table.WithSteps(steps)); err != nil {
+				c.enter(entry{name: name}, err)
+			} else {
+				c.enterLinear(ctx, name, e, scale.Unscaled)
+			}
+			bar.Add(1)
+		}
+	}
+	if !rows.IsSparse(plain.X) && (!d.U.Identity || train.Len() <= maxWeighted) {
+		c.enter(c.kernelEntry(ctx, plain, d))
+	}
+	if ctx.Err() != nil || c.leader.Spec == nil {
+		return Choice{}, cmp.Or(ctx.Err(), c.firstFault)
+	}
+	return c.verdict(), nil
+}
+
+// stepsFor returns how many step features to give each of so many numbers in n
+// rows: few enough to keep the rows narrow, and their non-zeros, about a quarter
+// of the steps, within maxStepValues.
+func stepsFor(numbers, n int) int {
+	const most, least, narrow, maxStepValues = 128, 4, 1500, 50e6
+	if numbers == 0 {
+		return 0
+	}
+	steps := min(most, n/8, narrow/numbers, int(4*maxStepValues/float64(n)/float64(numbers)))
+	if steps < least {
+		return 0
+	}
+	return steps
+}
+
+// linearScalings lists the scalings to try under one penalty for all features.
+// Z-scores would blow up the rare ones among features that share a scale.
+func linearScalings(e Encoded) []scale.Kind {
+	if _, table := e.Source.(dataset.Stepper); table || scale.AllBinary(e.X) {
+		return []scale.Kind{scale.Unscaled}
+	}
+	switch useful := scale.Useful(e.X); {
+	case rows.IsSparse(e.X):
+		return useful
+	case slices.Contains(useful, scale.UnitRange):
+		return []scale.Kind{scale.ZScores}
+	}
+	return []scale.Kind{scale.UnitRange}
+}
+
+// enter records how a method did. One that fails, for want of memory say, is out.
+func (c *contest) enter(e entry, err error) {
+	outcome := fmt.Sprintf("%.4g", e.trial.Risk)
+	if err != nil {
+		outcome, c.firstFault = "failed: "+err.Error(), cmp.Or(c.firstFault, err)
+	} else if c.leader.Spec == nil || e.trial.Beats(c.leader.trial, 1+e.handicap) {
+		c.leader = e
+	}
+	c.tried = append(c.tried, result.Fact{Name: "tried", Value: e.name + ": " + outcome})
+}
+
+func (c *contest) verdict() Choice {
+	held, choice := len(c.leader.trial.Losses), c.leader.Choice
+	why := fmt.Sprintf("its risk on %d held-out training rows was %.4g", held, c.leader.trial.Risk)
+	if len(c.tried) > 1 {
+		why += ", and no costlier method was clearly lower"
+	} else {
+		why, c.tried = "the rows are too sparse or too many for a kernel; "+why, nil
+	}
+	choice.Facts = append([]result.Fact{{Name: "chose", Value: c.leader.name}, {Name: "because", Value: why}}, c.tried...)
+	return choice
+}
+
+func (c *contest) enterLinear(ctx context.Context, name string, e Encoded, scaling scale.Kind) {
+	if scaling != scale.Unscaled {
+		name += " on " + scaling.String()
+	}
+	all, err := codings(ctx, c.loss, c.train.Y, e.X.Width())
+	if err != nil {
+		c.enter(entry{name: name}, err)
+		return
+	}
+	x := compacted(scaling.Learn(e.X).Apply(e.X))
+	for _, t := range all {
+		candidate := entry{Choice: Choice{Scaling: scaling, Encoded: e}, name: name}
+		if len(all) > 1 {
+			candidate.name += ", for " + t.String()
+		}
+		trials, err := linear.Search{X: x, U: t.U, Folds: c.folds, Losses: c.lossesOf(t.Coding)}.Run(ctx, linear.LinkFor(x, t.U))
+		if err == nil {
+			candidate.trial = trials[linear.Best(trials)]
+			candidate.Spec = Linear{t.Kind, candidate.trial.Link, candidate.trial.Penalty}
+		}
+		c.enter(candidate, err)
+	}
+}
+
+func (c *contest) lossesOf(coding *target.Coding) func(context.Context, []int, linalg.Matrix) ([]float64, error) {
+	return func(ctx context.Context, held []int, estimates linalg.Matrix) ([]float64, error) {
+		losses := make([]float64, len(held))
+		return losses, linalg.Each(ctx, len(held), c.loss.Serial, func(k int) error {
+			z, err := coding.Decode(ctx, coding.Code(estimates.Row(k)))
+			if !minimize.Failed(err) {
+				losses[k], err = c.loss.FiniteValue(z, c.train.Y[held[k]])
+			}
+			return err
+		})
+	}
+}
+
+// kernelEntry tunes kernel ridge by leaving one out, and then scores it on the folds.
+func (c *contest) kernelEntry(ctx context.Context, e Encoded, d loss.Decoder) (entry, error) {
+	data := dataset.Data{Inputs: dataset.Inputs{X: e.X}, Y: c.train.Y}
+	search := weights.Auto{SearchRows: searchRows}
+	if e.Encoder != nil {
+		search.Scalings = []scale.Kind{scale.Unscaled}
+	}
+	tuning, err := search.Search(ctx, problemOf(c.loss, data, d))
+	if err != nil {
+		return entry{name: "kernel ridge"}, err
+	}
+	on := func(n int) QS { // nλ stays as it is
+		lambda := tuning.Lambda * float64(data.Len()) / float64(n)
+		if data.Len() > exactRows && (tuning.Kernel.Kind != kernel.Linear || data.Width() > nystromCenters) {
+			return QS{weights.Weighting{Spec: weights.Nystrom{Kernel: tuning.Kernel, Lambda: lambda, Count: nystromCenters}}}
+		}
+		return QS{weights.Weighting{Spec: weights.Ridge{Kernel: tuning.Kernel, Lambda: lambda}}}
+	}
+	candidate := entry{Choice: Choice{Spec: on(data.Len()), Scaling: tuning.Scaling, Encoded: e}, handicap: 1}
+	if candidate.name = candidate.Spec.String(); tuning.Scaling != scale.Unscaled {
+		candidate.name += " on " + tuning.Scaling.String()
+	}
+	for _, fold := range c.folds {
+		train, held := data.Pick(fold.Train), data.Pick(fold.Held)
+		train.X = tuning.Transform.Apply(train.X)
+		losses, err := heldOutLosses(progress.Quiet(ctx), c.loss, on(train.Len()), train, tuning.Transform.Apply(held.X), held.Y)
+		if err != nil {
+			return candidate, err
+		}
+		candidate.trial.Losses = append(candidate.trial.Losses, losses...)
+	}
+	candidate.trial.Risk = stat.Mean(candidate.trial.Losses, nil)
+	return candidate, nil
+}
+
+func heldOutLosses(ctx context.Context, l *loss.Loss, s Spec, train dataset.Data, x rows.Rows, ys []any) ([]float64, error) {
+	p, err := s.Fit(ctx, l, train)
+	if err != nil {
+		return nil, err
+	}
+	predicted, err := p.Predict(ctx, x)
+	if minimize.Failed(err) {
+		return nil, err
+	}
+	return l.Each(predicted.Outputs, ys)
+}
