@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"slices"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,26 @@ func (s Source) Fit(ctx context.Context) (dataset.Encoder, error) {
 		return nil, err
 	}
 	return e, nil
+}
+
+// Numbers counts the columns that would get steps: those of three or more numbers.
+func (s Source) Numbers() (n int) {
+	for _, c := range s.Table.Columns {
+		var seen []float64
+		for i := 0; c.Kind.Numeric() && i < len(c.Numbers) && len(seen) < 3; i++ {
+			if !c.Gap(i) && !slices.Contains(seen, c.Numbers[i]) {
+				seen = append(seen, c.Numbers[i])
+			}
+		}
+		n += count(len(seen) == 3)
+	}
+	return n
+}
+
+// WithSteps returns the source whose encoder gives a number up to so many steps.
+func (s Source) WithSteps(steps int) dataset.Source {
+	s.Spec.Steps = steps
+	return s
 }
 
 var errNoTable = errors.New("the data is not a table of named columns, as the first was; read it with sp.Like")

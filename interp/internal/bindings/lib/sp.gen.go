@@ -77,6 +77,7 @@ func load_sp() table.Package {
 			"Lehmer":                     sp.Lehmer,
 			"Like":                       sp.Like,
 			"Linear":                     sp.Linear,
+			"LinearRidge":                sp.LinearRidge,
 			"ListSeparator":              sp.ListSeparator,
 			"Logistic":                   sp.Logistic,
 			"LogisticSurrogate":          sp.LogisticSurrogate,
