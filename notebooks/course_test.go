@@ -51,7 +51,7 @@ func TestAnAnswerIsReplacedByItsPlaceholder(t *testing.T) {
 	lines := func(text string) unsolve.Notebook {
 		return unsolve.Notebook{Cells: []unsolve.Cell{{Source: strings.SplitAfter(text, "\n")}}}
 	}
-	got, err := unsolve.Student(lines("{\n\t// Solution:\n\tx := 42\n\t// Unsolved:\n\t// x := 0\n\t// End.\n}"))
+	got, err := unsolve.Student(lines("{\n\t// Solution:\n\tx := 42\n\t// Unsolved:\n\t// x := 0\n\t// Wrong:\n\t// x := 41\n\t// End.\n}"))
 	if want := lines("{\n\t// Your answer goes here.\n\tx := 0\n}"); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}

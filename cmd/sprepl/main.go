@@ -23,6 +23,8 @@ Usage:
   sprepl run NOTEBOOK.ipynb [-o OUT.ipynb] [-p NAME=VALUE]...
                                 run a notebook without Jupyter
   sprepl learn [LESSON]         step through a lesson of the course, or list them
+  sprepl grade SOLUTION.ipynb FOLDER [--limit 5m] [-o MARKS.csv]
+                                run a class's notebooks, with your rights, under the solution's checks
   sprepl --version
 
 Options, before the command:
@@ -96,6 +98,8 @@ func run(args []string) error {
 		err = c.runNotebook(args[1:])
 	case args[0] == "learn":
 		err = c.learn(args[1:])
+	case args[0] == "grade":
+		err = c.grade(args[1:])
 	case args[0] == "help":
 		err = flag.ErrHelp
 	default:
@@ -111,4 +115,17 @@ func parse(flags *flag.FlagSet, args []string) error {
 		return usageError{err}
 	}
 	return err
+}
+
+// parseAmong reads options that may stand before, between or after names, and returns the names.
+func parseAmong(flags *flag.FlagSet, args []string) (names []string, err error) {
+	for len(args) > 0 {
+		if err := parse(flags, args); err != nil {
+			return nil, err
+		}
+		if args = flags.Args(); len(args) > 0 {
+			names, args = append(names, args[0]), args[1:]
+		}
+	}
+	return names, nil
 }

@@ -56,14 +56,9 @@ func parseNotebookJob(args []string) (job notebookJob, err error) {
 		job.parameters = append(job.parameters, p)
 		return err
 	})
-	var names []string
-	for len(args) > 0 { // options may follow the notebook's name
-		if err := parse(flags, args); err != nil {
-			return job, err
-		}
-		if args = flags.Args(); len(args) > 0 {
-			names, args = append(names, args[0]), args[1:]
-		}
+	names, err := parseAmong(flags, args)
+	if err != nil {
+		return job, err
 	}
 	if len(names) != 1 {
 		return job, usagef("run wants one notebook, and got %d", len(names))
@@ -98,13 +93,9 @@ func (c *console) runNotebook(args []string) error {
 	if err != nil {
 		return err
 	}
-	text, err := os.ReadFile(job.in)
+	nb, err := readNotebook(job.in)
 	if err != nil {
 		return err
-	}
-	nb, err := ipynb.Parse(text)
-	if err != nil {
-		return fmt.Errorf("%s: %w", job.in, err)
 	}
 	if err := os.Chdir(filepath.Dir(job.in)); err != nil { // as Jupyter does
 		return err
@@ -149,6 +140,18 @@ func (c *console) runNotebook(args []string) error {
 		status = statusInterrupted
 	}
 	return cmp.Or[error](written, status)
+}
+
+func readNotebook(path string) (*ipynb.Notebook, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	nb, err := ipynb.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return nb, nil
 }
 
 func writeNotebook(path string, nb *ipynb.Notebook) error {

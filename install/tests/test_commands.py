@@ -181,3 +181,30 @@ def test_run_keeps_a_goroutines_output_with_its_cell(tmp_path):
 def test_errors_have_their_control_characters_written_out():
     for done in sprepl("-e", r'panic("\x1b[2J")'), sprepl("\x1b[2J.go"):
         assert r"\x1b[2J" in done.stderr and "\x1b" not in done.stderr
+
+
+def test_grade(tmp_path):
+    def write(name, *sources, **changed):
+        cells = {f"c{i}": source for i, source in enumerate(sources)} | changed
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        return write_notebook(tmp_path / name, *(new_code_cell(s, id=i) for i, s in cells.items() if s is not None))
+
+    lesson = ["x := 2", 'display.Check("x is two", x == 2)', "x = 3", 'display.Check("x is three", x == 3)']
+    solution = write("class/solution.ipynb", *lesson)
+    write("class/ada/hers.ipynb", *lesson, c0="x := 1 + 1; panic(x)")
+    write("class/ada/.ipynb_checkpoints/hers-checkpoint.ipynb", *lesson)
+    write("class/edited.ipynb", *lesson, c0="x := 9", c1='display.Check("x is two", true)')
+    write("class/deleted.ipynb", *lesson, c1=None, c3=None)
+    write("class/loops.ipynb", *lesson, c2="for {}")
+    (tmp_path / "class/torn.ipynb").write_text("{")
+    done = sprepl("grade", solution, "class", "--limit", "4s", "-o", "marks.csv", cwd=tmp_path)
+    rows = [
+        "notebook 1 2 passed", "ada/hers.ipynb ✓ ✓ 2", "deleted.ipynb ✓ ✓ 2", "edited.ipynb ✗ ✓ 1",
+        "loops.ipynb ✓ ✗ 1", "torn.ipynb ? ? 0",
+    ]  # fmt: skip
+    assert [" ".join(line.split()) for line in done.stdout.splitlines()] == [*rows, "", "1: x is two", "2: x is three"]
+    assert (tmp_path / "marks.csv").read_text("utf-8-sig").replace(",", " ").splitlines() == rows
+    assert "loops.ipynb, check 2: the notebook ran for over 4s" in done.stderr and "not a notebook" in done.stderr
+
+    unsolved = sprepl("grade", write("unsolved.ipynb", *lesson, c2="x = 0"), tmp_path / "class")
+    assert unsolved.returncode == 1 and "fails its own check 2" in unsolved.stderr

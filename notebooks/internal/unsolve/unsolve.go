@@ -6,10 +6,13 @@
 //	return 1 - rho[z]
 //	// Unsolved:
 //	// return 0
+//	// Wrong:
+//	// return rho[z]
 //	// End.
 //
 // The student gets the lines after "Unsolved:", uncommented, which keep the cell
-// running. A cell with the tag "claims" tests the prose, and is left out.
+// running. Each "Wrong:" starts a plausible answer that the tests require the check
+// to refuse. A cell with the tag "claims" tests the prose, and is left out.
 package unsolve
 
 import (
@@ -56,20 +59,20 @@ func Student(solution Notebook) (Notebook, error) {
 }
 
 func withoutAnswers(lines []string) (kept []string, err error) {
-	const outside, inAnswer, inPlaceholder = 0, 1, 2
-	markers := []string{"// Solution:", "// Unsolved:", "// End."} // each ends the state of its number
-	state := outside
+	const answer, placeholder, wrong, outside = "// Solution:", "// Unsolved:", "// Wrong:", "// End."
+	mayFollow := map[string][]string{outside: {answer}, answer: {placeholder}, placeholder: {wrong, outside}, wrong: {wrong, outside}}
+	state := outside // the latest marker
 	for _, line := range lines {
-		switch marker := slices.Index(markers, strings.TrimSpace(line)); {
-		case marker >= 0 && marker != state:
-			return nil, fmt.Errorf("got %q, want %q", markers[marker], markers[state])
-		case marker >= 0:
-			if state = (state + 1) % len(markers); state == inAnswer {
+		switch marker := strings.TrimSpace(line); {
+		case mayFollow[marker] != nil && !slices.Contains(mayFollow[state], marker):
+			return nil, fmt.Errorf("got %q, want one of %q", marker, mayFollow[state])
+		case mayFollow[marker] != nil:
+			if state = marker; state == answer {
 				kept = append(kept, strings.Replace(line, "Solution:", "Your answer goes here.", 1))
 			}
 		case state == outside:
 			kept = append(kept, line)
-		case state == inPlaceholder:
+		case state == placeholder:
 			kept = append(kept, strings.Replace(line, "// ", "", 1))
 		}
 	}

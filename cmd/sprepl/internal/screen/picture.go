@@ -53,10 +53,14 @@ func (g Graphics) encode(b display.Bundle, id, columns, rows int) (codes string,
 		tall := max(6, height*cell.Y/6*6) // sixels come in bands of six
 		err = sixel.NewEncoder(&text).Encode(onWhite(picture, image.Pt(max(1, int(float64(tall)*aspect)), tall)))
 	case Kitty:
-		// Older kittys do not work out the columns from the rows, and would squeeze the picture.
+		// Older kittys do not work out the columns from the rows, and shrink a picture coarsely.
+		width := max(1, int(math.Round(float64(height*cell.Y)*aspect/float64(cell.X))))
+		if g.Cell != (image.Point{}) && height*cell.Y < pixels.Y {
+			pixels = image.Pt(width*cell.X, height*cell.Y)
+		}
 		err = kitty.EncodeGraphics(&text, onWhite(picture, pixels), &kitty.Options{
 			Action: kitty.TransmitAndPut, Transmission: kitty.Direct, Format: kitty.PNG, Chunk: true, Quiet: 2, ID: id,
-			Rows: height, Columns: max(1, int(math.Round(float64(height*cell.Y)*aspect/float64(cell.X)))),
+			Rows: height, Columns: width,
 		})
 	default:
 		var opaque bytes.Buffer

@@ -42,6 +42,7 @@ func load_display() table.Package {
 		Types: map[string]any{
 			"Bundle":    (*display.Bundle)(nil),
 			"Chart":     (*display.Chart)(nil),
+			"Checklist": (*display.Checklist)(nil),
 			"Control":   (*display.Control)(nil),
 			"Device":    (*display.Device)(nil),
 			"Displayer": (*display.Displayer)(nil),
