@@ -1,6 +1,6 @@
 # make lab     open the course in JupyterLab, setting up Jupyter if there is none
 # make test    set up what the tests need, and run them all
-# make bench   time the kernel and the library beside their peers
+# make bench   time the kernel, cells and the library beside their peers
 #
 # Whatever these download goes into .tools/, which can be deleted at any time.
 
@@ -27,7 +27,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 MAKEFLAGS += --no-print-directory
 
 .PHONY: lab test checks bench tools build lint lint-go lint-python test-go test-race test-neon test-python cross \
-	other-builds test-later bench-numerics bench-kernel
+	other-builds test-later bench-numerics bench-kernel bench-loops
 
 # The notebooks are copies, so that working in them leaves the checkout clean.
 SET_UP_LAB := go run ./cmd/spkernel install && go run ./cmd/spkernel notebooks .lab
@@ -109,10 +109,15 @@ cross:
 # One at a time even under -j, or they would spoil each other's timings.
 bench:
 	$(MAKE) bench-kernel
+	$(MAKE) bench-loops
 	$(MAKE) bench-numerics
 
 bench-kernel: build
 	$(WITH_PYTHON) bench python install/bench/kernel_timings.py .tools/bin/spkernel
+
+# make bench-loops LOOPS="matmul tree" runs only those.
+bench-loops: build
+	$(WITH_PYTHON) bench python install/bench/loop_timings.py .tools/bin/sprepl $(LOOPS)
 
 # make bench-numerics JOBS="gemm fit" runs only those.
 bench-numerics:

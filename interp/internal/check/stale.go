@@ -26,7 +26,7 @@ func (c *Cell) needsOf(n ast.Node, pkg *types.Package) map[key]types.Object {
 	}
 	for n := range ast.Preorder(n) {
 		if sel, ok := n.(*ast.SelectorExpr); ok {
-			if method, ok := c.Info.Uses[sel.Sel].(*types.Func); ok {
+			if method, ok := c.Info.Uses[sel.Sel].(*types.Func); ok && receiverType(method.Signature()) != nil {
 				add(method.Origin())
 			}
 		}

@@ -44,8 +44,14 @@ func compiledOutputs(t *testing.T, shared string, all []program) []string {
 	return strings.Split(string(out), separator)
 }
 
+// compiled keeps the outputs of each batch, by its first entry, for the tests' second run.
+var compiled = map[string][]string{}
+
 func compareWithCompiler(t *testing.T, shared string, all []program) {
-	for i, want := range compiledOutputs(t, shared, all)[:len(all)] {
+	if compiled[all[0].entry] == nil {
+		compiled[all[0].entry] = compiledOutputs(t, shared, all)
+	}
+	for i, want := range compiled[all[0].entry][:len(all)] {
 		t.Run(all[i].entry, func(t *testing.T) {
 			s := newSession(t)
 			for _, cell := range []string{shared, all[i].source, all[i].entry + "()"} {

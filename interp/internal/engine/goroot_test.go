@@ -22,6 +22,7 @@ import (
 	"github.com/structpred/structpred/interp/internal/bindings"
 	"github.com/structpred/structpred/interp/internal/check"
 	"github.com/structpred/structpred/interp/internal/engine"
+	"github.com/structpred/structpred/interp/internal/engine/fast"
 )
 
 var goroot = flag.Bool("goroot", false, "run the compiler's own test programs, which takes minutes")
@@ -35,7 +36,17 @@ func TestMain(m *testing.M) {
 	if path := os.Getenv(programVariable); path != "" {
 		os.Exit(runProgram(path))
 	}
-	m.Run()
+	// Every test runs both ways, unless the environment picks one.
+	if os.Getenv(fast.Setting) != "" {
+		os.Exit(m.Run())
+	}
+	for _, setting := range []string{"on", "off"} {
+		os.Setenv(fast.Setting, setting)
+		if status := m.Run(); status != 0 {
+			fmt.Printf("with %s=%s\n", fast.Setting, setting)
+			os.Exit(status)
+		}
+	}
 }
 
 func runProgram(path string) int {

@@ -21,12 +21,16 @@ import (
 type evaluator struct {
 	engine  *engine.Engine
 	streams []*standardStream
+
+	// Never touched, ballast takes no memory. It keeps the collector from running every
+	// 2 MB in a young session, which costs a loop over strings a quarter of its time.
+	ballast []byte
 }
 
 func newEvaluator() (*evaluator, error) {
 	blas64.Use(sp.BLAS())
 	e, err := engine.New()
-	ev := &evaluator{engine: e, streams: []*standardStream{lend(&os.Stdout), lend(&os.Stderr)}}
+	ev := &evaluator{engine: e, streams: []*standardStream{lend(&os.Stdout), lend(&os.Stderr)}, ballast: make([]byte, 16<<20)}
 	return ev, errors.Join(err, ev.reopenStreams())
 }
 

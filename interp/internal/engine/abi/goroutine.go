@@ -10,6 +10,12 @@ type Goroutine struct{ stackLow, stackHigh uintptr }
 // goroutine's stack, which g must be. It doubles whenever the stack is full.
 func (g *Goroutine) StackSize() uintptr { return g.stackHigh - g.stackLow }
 
+// StackUsed returns the bytes of the calling goroutine's stack, which g must be, that are in use.
+func (g *Goroutine) StackUsed() uintptr {
+	var here byte
+	return g.stackHigh - uintptr(unsafe.Pointer(&here))
+}
+
 // A Local is a value that belongs to a goroutine and that the goroutines it
 // starts inherit. It is stored as the goroutine's profiler labels, which work
 // just so, and reads as an empty list of them.

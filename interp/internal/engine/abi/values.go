@@ -40,6 +40,9 @@ func BodyOf(f unsafe.Pointer) Body {
 	return (*madeFunc)(f).body
 }
 
+// CodeOf returns the address of the code of a body, as reflect.Value.Pointer does.
+func CodeOf(body Body) uintptr { return **(**uintptr)(unsafe.Pointer(&body)) }
+
 // methodTable is the first word of an interface value that has methods.
 type methodTable struct {
 	iface, dynamic *descriptor

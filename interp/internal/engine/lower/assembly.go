@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/structpred/structpred/interp/internal/bindings"
+	"github.com/structpred/structpred/interp/internal/engine/fast"
 	"github.com/structpred/structpred/interp/internal/engine/support"
 )
 
@@ -19,6 +20,7 @@ type assembly struct {
 
 	aliases                                           []support.Alias
 	declarations                                      []string
+	registers                                         map[string]reflect.Type
 	deferred, captures, inputs, outputs, operandNames []string // see [support.Func]
 
 	symbols map[string]reflect.Value
@@ -40,6 +42,10 @@ type instruction struct {
 	text            string // a statement or, with then and otherwise, a condition
 	then, otherwise label
 	note            int // what the statement stores in "at", if that is all it does
+
+	// For the fast path:
+	call *fast.Call // that the statement makes
+	both string     // one statement that does this one and the next
 }
 
 func (a *assembly) newName(prefix string) string {
@@ -151,6 +157,10 @@ func (a *assembly) typeName(t reflect.Type) string {
 // local declares a register. It holds whatever the last call left in it.
 func (a *assembly) local(t reflect.Type) value {
 	name := a.newName("v")
+	if a.registers == nil {
+		a.registers = map[string]reflect.Type{}
+	}
+	a.registers[name] = t
 	a.declarations = append(a.declarations, name+" "+a.typeName(t))
 	return value{text: name, twin: t, class: local}
 }

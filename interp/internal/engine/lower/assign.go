@@ -132,6 +132,9 @@ func (f *function) update(e ast.Expr, op token.Token, y value, pos token.Pos) {
 		m := f.simple(f.expr(index.X))
 		entry := f.entry(m, f.simple(f.key(m, f.expr(index.Index))), pos)
 		f.store(entry, f.nested(f.binary(op, entry, y, pos)))
+		if op == token.ADD {
+			f.code[len(f.code)-2].both = entry.text + " += " + y.text
+		}
 		return
 	}
 	x := f.expr(e)

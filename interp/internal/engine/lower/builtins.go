@@ -68,6 +68,7 @@ func (f *function) builtinHelper(name string, args []value, address func(value) 
 	case "panic":
 		return support.Panic, []value{f.convert(args[0], anyType)}, nil
 	case "recover":
+		f.recovers = true
 		return support.Recover, nil, []reflect.Type{f.twin(anyType)}
 	case "print":
 		return support.Print("", ""), []value{f.sliceOf(types.NewSlice(anyType), args)}, nil

@@ -100,7 +100,11 @@ func (f *function) callOperands(e *ast.CallExpr) (callee, []value) {
 	}
 	all := c.receiver
 	for i, arg := range args {
-		all = append(all, f.nested(f.convert(arg, params.At(i).Type())))
+		v := f.nested(f.convert(arg, params.At(i).Type()))
+		if c.compiled != nil {
+			v = f.callback(v)
+		}
+		all = append(all, v)
 	}
 	return c, all
 }

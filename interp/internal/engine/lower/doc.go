@@ -22,6 +22,7 @@
 //	jumps       removes needless jumps and dead code
 //	notes       keeps the cost of tracebacks out of tight loops
 //	polls       makes every loop interruptible
+//	fastpath    hands functions and loops to package fast as well
 //
 // The programs in ../testdata/passes test them against the compiler.
 package lower

@@ -35,6 +35,8 @@ type function struct {
 	captured  []*types.Var
 	hoisted   map[ast.Expr][]value // see order.go
 
+	recovers bool
+
 	*exits
 	loopBody *loopBody // see rangefunc.go
 }
@@ -213,7 +215,8 @@ func (f *function) external(pointer reflect.Value) value {
 
 // compile runs the last passes and has yaegi compile the result.
 func (f *function) compile(signature reflect.Type) *support.Func {
-	code, sites := f.addIndexSites(f.linked())
+	flat := f.linked()
+	code, sites := f.addIndexSites(flat)
 	f.code = f.addPolls(hoistNotes(tidyJumps(code)))
 	compiled, err := backend.Compile(f.render(), f.symbols, support.Conversion)
 	if err != nil {
@@ -222,6 +225,7 @@ func (f *function) compile(signature reflect.Type) *support.Func {
 	return &support.Func{
 		Name: f.name, Signature: signature, Code: compiled, Symbols: f.symbols, Sites: sites, Aliases: f.aliases,
 		Captures: f.captures, Inputs: f.inputs, Outputs: f.outputs, Operands: f.operandNames, Deferred: f.deferred,
+		Fast: f.translate(flat), Recovers: f.recovers,
 	}
 }
 

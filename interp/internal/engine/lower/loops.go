@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"reflect"
 
+	"github.com/structpred/structpred/interp/internal/engine/fast"
 	"github.com/structpred/structpred/interp/internal/engine/support"
 	"github.com/structpred/structpred/interp/internal/engine/typemap"
 )
@@ -126,7 +127,7 @@ func (f *function) rangeString(s *ast.RangeStmt, name string) {
 	i, n := f.copied(f.integer(0)), f.pinned(f.length(text))
 	var decoded []value
 	f.loop(name, func(body, after label) { f.branch(f.compare(i, token.LSS, n), body, after) }, func() {
-		decoded = f.help(support.RuneAt, []reflect.Type{reflect.TypeFor[rune](), intTwin}, text, i)
+		decoded = f.help(fast.RuneAt, []reflect.Type{reflect.TypeFor[rune](), intTwin}, text, i)
 		f.rangeBody(s, i, decoded[0].as(types.Typ[types.Rune]))
 	}, func() { f.store(i, decoded[1]) })
 }

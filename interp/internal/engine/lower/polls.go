@@ -12,13 +12,7 @@ import (
 
 // addPolls puts a poll wherever a jump lands going backwards, which every cycle must.
 func (a *assembly) addPolls(code []instruction) []instruction {
-	passed, loops := map[label]bool{}, map[label]bool{}
-	for _, in := range code {
-		passed[in.label] = true
-		for _, to := range []label{in.then, in.otherwise} {
-			loops[to] = loops[to] || to != 0 && passed[to]
-		}
-	}
+	loops := loopStarts(code)
 	var polled []instruction
 	for _, in := range code {
 		if polled = append(polled, in); loops[in.label] {
@@ -26,4 +20,17 @@ func (a *assembly) addPolls(code []instruction) []instruction {
 		}
 	}
 	return polled
+}
+
+func loopStarts(code []instruction) map[label]bool {
+	passed, starts := map[label]bool{}, map[label]bool{}
+	for _, in := range code {
+		passed[in.label] = true
+		for _, to := range []label{in.then, in.otherwise} {
+			if to != 0 && passed[to] {
+				starts[to] = true
+			}
+		}
+	}
+	return starts
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/structpred/structpred/interp/internal/engine/abi"
+	"github.com/structpred/structpred/interp/internal/engine/fast"
 	"github.com/structpred/structpred/interp/internal/engine/support"
 	"github.com/structpred/structpred/interp/internal/engine/typemap"
 )
@@ -169,9 +170,10 @@ func (a *assembly) alias(v value, t reflect.Type) value {
 
 // invoke calls a func value of the given signature, and returns its results in temporaries.
 func (a *assembly) invoke(signature reflect.Type, fn value, args ...value) []value {
-	var names []string
+	var names, plainNames []string // the first are all addressable
 	for _, v := range append([]value{fn}, args...) {
-		if v = a.simple(v); v.class == constant && !v.known.CanAddr() {
+		v = a.simple(v)
+		if plainNames = append(plainNames, v.text); v.class == constant && !v.known.CanAddr() {
 			addressable := reflect.New(v.twin).Elem()
 			addressable.Set(v.known)
 			v = a.symbol(addressable)
@@ -181,11 +183,12 @@ func (a *assembly) invoke(signature reflect.Type, fn value, args ...value) []val
 	results := make([]value, signature.NumOut())
 	for i := range results {
 		results[i] = a.temporary(signature.Out(i))
-		names = append(names, results[i].text)
+		names, plainNames = append(names, results[i].text), append(plainNames, results[i].text)
 	}
 	call := a.symbol(reflect.ValueOf(support.NewCall(signature, len(a.operandNames))))
 	a.operandNames = append(a.operandNames, names...)
 	a.emit("%s(%s)", a.typeName(call.twin), call)
+	a.code[len(a.code)-1].call = &fast.Call{Signature: signature, Operands: plainNames}
 	return results
 }
 

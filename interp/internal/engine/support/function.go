@@ -9,13 +9,15 @@ import (
 
 	"github.com/structpred/structpred/interp/internal/engine/abi"
 	"github.com/structpred/structpred/interp/internal/engine/backend"
+	"github.com/structpred/structpred/interp/internal/engine/fast"
+	"github.com/structpred/structpred/interp/internal/engine/funcs"
 )
 
 // The calls in progress on one goroutine may take this much stack, which the
 // runtime would let grow to 1 GB and then end the process, and this much memory
 // for their frames.
 const (
-	stackLimit  = 128 << 20
+	stackLimit  = 200 << 20
 	framesLimit = 1 << 30
 )
 
@@ -36,13 +38,19 @@ type Func struct {
 	// a variable for a *Deferred, and then one for the address of each result.
 	Deferred []string
 
+	// Fast is what runs in place of Code, unless it is nil.
+	Fast *fast.Func
+	// Recovers says that the function calls recover.
+	Recovers bool
+
 	idle sync.Pool // of *activation
 }
 
 // An Alias is a variable that shares the memory of another, or of an addressable symbol.
 type Alias struct{ Name, Of string }
 
-// An activation is a frame for a Func, and the call that is using it.
+// An activation is a frame of yaegi's for a Func, and the call that is using it.
+// A call on the fast path has one, with no frame, only if it defers or recovers.
 type activation struct {
 	fn    *Func
 	frame backend.Frame
@@ -52,7 +60,7 @@ type activation struct {
 
 	at          *int    // where the function notes a token.Pos, or -k for its k-th site
 	size        uintptr // of this frame and its callers'
-	caller      *activation
+	caller      depth
 	recoverable *Failure
 }
 
@@ -72,7 +80,7 @@ func (f *Func) activate() *activation {
 		return values
 	}
 	a.captures, a.inputs, a.outputs, a.deferred, a.operands = all(f.Captures), all(f.Inputs), all(f.Outputs), all(f.Deferred), all(f.Operands)
-	a.addresses = make([]unsafe.Pointer, len(a.operands))
+	a.addresses = make([]unsafe.Pointer, len(a.operands)+funcs.Operands)
 	for i, operand := range a.operands {
 		a.addresses[i] = unsafe.Pointer(operand.UnsafeAddr())
 	}
@@ -89,10 +97,9 @@ func (a *activation) lookup(name string) reflect.Value {
 
 // Closure returns the function as a func value.
 func (f *Func) Closure(captured []reflect.Value) unsafe.Pointer {
-	captured = copies(captured)
-	return abi.FuncPointer(reflect.MakeFunc(f.Signature, func(args []reflect.Value) []reflect.Value {
-		return f.call(captured, args)
-	}))
+	direct := f.Fast != nil && len(f.Deferred) == 0 && !f.Recovers
+	c := &fast.Closure{Callee: f, Func: f.Fast, Direct: direct, Captured: copies(captured)}
+	return c.Value(f.Signature)
 }
 
 // copies is for a helper that keeps its arguments, which are its caller's variables.
@@ -105,15 +112,63 @@ func copies(values []reflect.Value) []reflect.Value {
 	return kept
 }
 
-func (f *Func) call(captured, args []reflect.Value) []reflect.Value {
+// Call calls a closure of the function. The results last until the goroutine's next call.
+func (f *Func) Call(c *fast.Closure, args []reflect.Value) []reflect.Value {
 	g := current()
-	g.poll()
-	size := f.Code.FrameSize
-	if g.top != nil {
-		size += g.top.size
+	offer := g.begin()
+	if f.Fast == nil {
+		return f.callOnYaegi(g, offer, c.Captured, args)
 	}
-	if g.id.StackSize() > stackLimit || size > framesLimit && g.top != nil {
-		g.abort(Overflowed, nil)
+	caller := g.depth()
+	frame := g.stack.Push(c)
+	frame.SetInputs(args)
+	if c.Direct {
+		g.rethrow(g.finish(frame))
+		return frame.Outputs()
+	}
+	g.top = &activation{fn: f, caller: caller, size: caller.size(), recoverable: offer}
+	results, failure := g.runBody(frame.Deferred(), frame.Outputs(), func() { g.stack.Run(frame) })
+	g.stack.Pop(frame)
+	g.top = caller.top
+	g.rethrow(failure)
+	return results
+}
+
+// begin comes before a call from compiled code, or from yaegi's. It returns the panic that the call may recover.
+func (g *goroutine) begin() (offer *Failure) {
+	g.poll()
+	if g.id.StackSize() > stackLimit && g.id.StackUsed() > stackLimit {
+		g.Overflow()
+	}
+	if offer = g.offer; offer != nil || g.unwinding != nil {
+		g.offer, g.unwinding = nil, nil
+	}
+	return offer
+}
+
+// Overflow fails the cell because too many calls are in progress.
+func (g *goroutine) Overflow() { g.abort(Overflowed, nil) }
+
+// finish runs a call on the fast path that neither defers nor recovers. It is
+// [goroutine.try] written out, since compiled code may call it millions of times.
+func (g *goroutine) finish(frame *fast.Frame) (failure *Failure) {
+	returned, top := false, g.top
+	defer func() {
+		if !returned {
+			failure = g.caught(recover(), depth{top, frame.Caller()})
+		}
+	}()
+	g.stack.Run(frame)
+	g.stack.Pop(frame)
+	returned = true
+	return nil
+}
+
+func (f *Func) callOnYaegi(g *goroutine, offer *Failure, captured, args []reflect.Value) []reflect.Value {
+	caller := g.depth()
+	size := f.Code.FrameSize + caller.size()
+	if size > framesLimit && g.top != nil {
+		g.Overflow()
 	}
 	g.retire(nil)
 	a := f.activate()
@@ -123,22 +178,37 @@ func (f *Func) call(captured, args []reflect.Value) []reflect.Value {
 	for i, v := range args {
 		a.inputs[i].Set(v)
 	}
-	*a.at, a.size, a.caller, a.recoverable = 0, size, g.top, g.offer
-	g.top, g.offer, g.unwinding = a, nil, nil
-
-	var failure *Failure
-	results := a.outputs
-	if len(a.deferred) > 0 {
-		results, failure = g.runDeferring(a)
-	} else {
-		failure = g.try(a.frame.Run)
-	}
-	g.top, a.caller, a.recoverable = a.caller, nil, nil
+	*a.at, a.size, a.caller, a.recoverable = 0, size, caller, offer
+	g.top = a
+	results, failure := g.runBody(a.deferred, a.outputs, a.frame.Run)
+	g.top, a.caller, a.recoverable = caller.top, depth{}, nil
 	g.retire(a)
-	if failure != nil {
-		g.rethrow(failure)
-	}
+	g.rethrow(failure)
 	return results
+}
+
+// runBody runs the innermost call, given the variables of its Deferred and Outputs.
+func (g *goroutine) runBody(deferred, outputs []reflect.Value, run func()) ([]reflect.Value, *Failure) {
+	if len(deferred) > 0 {
+		return g.runDeferring(deferred, run)
+	}
+	return outputs, g.try(run)
+}
+
+// A depth is a point in the calls of a goroutine, which are two interleaved lists.
+type depth struct {
+	top   *activation
+	frame *fast.Frame
+}
+
+func (g *goroutine) depth() depth     { return depth{g.top, g.stack.Top} }
+func (g *goroutine) returnTo(d depth) { g.top, g.stack.Top = d.top, d.frame }
+
+func (d depth) size() uintptr {
+	if d.top == nil {
+		return 0
+	}
+	return d.top.size
 }
 
 // retire makes an activation idle, but only at the goroutine's next call or
@@ -151,7 +221,7 @@ func (g *goroutine) retire(a *activation) {
 }
 
 func (a *activation) site() *Site {
-	if *a.at >= 0 {
+	if a.at == nil || *a.at >= 0 {
 		return nil
 	}
 	return &a.fn.Sites[-*a.at-1]
@@ -160,14 +230,23 @@ func (a *activation) site() *Site {
 // trace returns the calls in progress, innermost first.
 func (g *goroutine) trace() []Position {
 	var calls []Position
-	for a := g.top; a != nil; a = a.caller {
+	for a, frame := g.top, g.stack.Top; ; a = a.caller.top {
+		for ; frame != nil && (a == nil || frame != a.caller.frame); frame = frame.Caller() {
+			name, pos := frame.Position()
+			calls = append(calls, Position{name, pos})
+		}
+		if a == nil {
+			return calls
+		}
+		if a.fn.Fast != nil {
+			continue
+		}
 		pos := token.Pos(*a.at)
 		if site := a.site(); site != nil {
 			pos = site.Pos
 		}
 		calls = append(calls, Position{a.fn.Name, pos})
 	}
-	return calls
 }
 
 // Bind returns the helper that makes a method value. It takes the method, as a

@@ -12,7 +12,12 @@ import (
 // A Type is a run-time type that a later cell may replace. The runtime remembers
 // for ever which interfaces a type fails to implement, so a type that gains a
 // method needs a new descriptor.
-type Type struct{ descriptor atomic.Pointer[reflect.Type] }
+type Type struct{ descriptor atomic.Pointer[descriptor] }
+
+type descriptor struct {
+	reflect.Type
+	pointer func() reflect.Type // to it, which reflect.NewAt would look up under a lock
+}
 
 var (
 	superseded    sync.Map // from an old reflect.Type to its *Type
@@ -20,12 +25,18 @@ var (
 )
 
 // Get returns the present descriptor.
-func (t *Type) Get() reflect.Type { return *t.descriptor.Load() }
+func (t *Type) Get() reflect.Type { return t.descriptor.Load().Type }
+
+// at returns the variable of the type t at p.
+func (t *Type) at(p unsafe.Pointer) reflect.Value {
+	return reflect.ValueOf(abi.Retype(p, t.descriptor.Load().pointer())).Elem()
+}
 
 // Set gives t its first descriptor, or a new one of the same layout.
-func (t *Type) Set(descriptor reflect.Type) {
-	if old := t.descriptor.Swap(&descriptor); old != nil && *old != descriptor {
-		superseded.Store(*old, t)
+func (t *Type) Set(to reflect.Type) {
+	pointer := sync.OnceValue(func() reflect.Type { return reflect.PointerTo(to) })
+	if old := t.descriptor.Swap(&descriptor{to, pointer}); old != nil && old.Type != to {
+		superseded.Store(old.Type, t)
 		anySuperseded.Store(true)
 	}
 }
@@ -66,7 +77,7 @@ func (i Interface) Wrap(v any) abi.Words {
 // Box returns the conversion of a concrete value, given its address, to an interface.
 func Box(from *Type, to Interface) func(unsafe.Pointer) abi.Words {
 	return func(p unsafe.Pointer) abi.Words {
-		return to.Wrap(reflect.NewAt(from.Get(), p).Elem().Interface())
+		return to.Wrap(from.at(p).Interface())
 	}
 }
 
@@ -83,7 +94,7 @@ func Assert(from Interface, to *Type, must bool) func(w abi.Words, out unsafe.Po
 		switch {
 		case v == nil:
 		case reflect.TypeOf(v) == want:
-			reflect.NewAt(want, out).Elem().Set(reflect.ValueOf(v))
+			to.at(out).Set(reflect.ValueOf(v))
 			return true
 		case want.Kind() != reflect.Interface:
 		case want.NumMethod() == 0:
@@ -101,7 +112,7 @@ func Assert(from Interface, to *Type, must bool) func(w abi.Words, out unsafe.Po
 			}
 			panic(abi.AssertionError(iface, reflect.TypeOf(v), want))
 		}
-		reflect.NewAt(want, out).Elem().SetZero()
+		to.at(out).SetZero()
 		return false
 	}
 }

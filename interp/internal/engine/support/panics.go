@@ -10,20 +10,10 @@ import (
 
 // try calls f and returns its panic, if any.
 func (g *goroutine) try(f func()) (failure *Failure) {
-	returned := false
+	returned, here := false, g.depth()
 	defer func() {
-		if returned {
-			return
-		}
-		switch value := recover().(type) {
-		case nil: // Goexit
-		case *Failure:
-			failure = value
-		default:
-			if failure = g.unwinding; failure == nil || !abi.Same(value, failure.Value) {
-				failure = &Failure{Value: g.explain(value), Trace: g.trace()}
-			}
-			g.unwinding = nil
+		if !returned {
+			failure = g.caught(recover(), here)
 		}
 	}()
 	f()
@@ -31,16 +21,39 @@ func (g *goroutine) try(f func()) (failure *Failure) {
 	return nil
 }
 
-// rethrow continues a panic in the caller. That may be compiled code which
-// recovers, so it is given the panic's own value, and the traceback is kept aside.
+// caught makes a Failure of what recover returned, and drops the calls that the panic has ended.
+func (g *goroutine) caught(value any, here depth) *Failure {
+	if value == nil { // Goexit
+		return nil
+	}
+	failure, ok := value.(*Failure)
+	if !ok {
+		if failure = g.unwinding; failure == nil || g.stack.Returned || !abi.Same(value, failure.Value) {
+			failure = &Failure{Value: g.explain(value), Trace: g.trace()}
+		}
+		g.unwinding = nil
+	}
+	g.returnTo(here)
+	return failure
+}
+
+// rethrow continues a panic, if there is one, in the caller.
 func (g *goroutine) rethrow(failure *Failure) {
+	if failure != nil {
+		g.throw(failure)
+	}
+}
+
+// throw panics. The caller may be compiled code which recovers, so it is given the
+// panic's own value, and the traceback is kept aside.
+func (g *goroutine) throw(failure *Failure) {
 	switch {
-	case g.top == nil && !g.guarded:
+	case g.depth() == depth{} && !g.guarded:
 		g.escape(failure)
 	case failure.Cause == OmittedError:
 		panic(failure)
 	}
-	g.unwinding = failure
+	g.unwinding, g.stack.Returned = failure, false
 	panic(failure.Value)
 }
 
@@ -55,21 +68,21 @@ type deferredCall struct {
 	mayRecover bool
 }
 
-func (g *goroutine) runDeferring(a *activation) ([]reflect.Value, *Failure) {
-	deferred := new(Deferred)
-	a.deferred[0].SetPointer(unsafe.Pointer(deferred))
-	results := make([]reflect.Value, len(a.deferred)-1)
-	for i, box := range a.deferred[1:] {
+func (g *goroutine) runDeferring(variables []reflect.Value, run func()) ([]reflect.Value, *Failure) {
+	deferred, here := new(Deferred), g.depth()
+	variables[0].SetPointer(unsafe.Pointer(deferred))
+	results := make([]reflect.Value, len(variables)-1)
+	for i, box := range variables[1:] {
 		box.Set(reflect.New(box.Type().Elem()))
 		results[i] = box.Elem()
 	}
 	defer func() {
 		if len(deferred.calls) > 0 {
-			g.top = a
+			g.returnTo(here)
 			g.finishExiting(deferred)
 		}
 	}()
-	return results, g.runDeferred(deferred, g.try(a.frame.Run))
+	return results, g.runDeferred(deferred, g.try(run))
 }
 
 // runDeferred makes the calls, last first, and returns the panic that is left.
@@ -98,18 +111,18 @@ func (g *goroutine) runDeferred(d *Deferred, failure *Failure) *Failure {
 // a short time, so that locks are released and files closed. As in a compiled
 // program, os.Exit and a stack overflow skip them.
 func (g *goroutine) finishExiting(d *Deferred) {
-	top := g.top
+	here := g.depth()
 	if run := g.run; run.stopped.Load() {
 		if run.failure.Cause != Interrupted || run.cleanup == nil {
 			return
 		}
 		g = run.cleanup.adopt()
-		g.top = top
+		g.returnTo(here)
 		defer run.adopt()
 	}
 	defer func() {
 		if len(d.calls) > 0 { // one of them called Goexit again
-			g.top = top
+			g.returnTo(here)
 			g.finishExiting(d)
 		}
 	}()

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/structpred/structpred/interp/internal/engine/abi"
+	"github.com/structpred/structpred/interp/internal/engine/fast"
 )
 
 // A Cause says why code ended early.
@@ -125,7 +126,9 @@ func (r *Run) Stopped() bool { return r.stopped.Load() }
 type goroutine struct {
 	id        *abi.Goroutine
 	run       *Run
-	top       *activation // the innermost call
+	top       *activation // the innermost one
+	stack     fast.Stack
+	asking    bool // see ask
 	retiring  *activation
 	unwinding *Failure // the panic on its way from one call to its caller
 	guarded   bool     // something catches a panic of the outermost call
@@ -135,6 +138,7 @@ type goroutine struct {
 // adopt makes the calling goroutine one of r's.
 func (r *Run) adopt() *goroutine {
 	local := &abi.Local[goroutine]{Value: goroutine{id: abi.Current(), run: r}}
+	local.Value.stack.Stopped, local.Value.stack.Host = &r.stopped, &local.Value
 	local.Install()
 	return &local.Value
 }
@@ -147,7 +151,9 @@ func (r *Run) start(f func()) *Failure {
 	g.guarded = true
 	defer func() {
 		g.retire(nil)
-		g.top, g.guarded = nil, false // a descendant may inherit g and be given the same address
+		g.stack.Release()
+		g.returnTo(depth{})
+		g.guarded = false // a descendant may inherit g and be given the same address
 	}()
 	return g.try(f)
 }

@@ -3,7 +3,6 @@ package support
 import (
 	"fmt"
 	"reflect"
-	"unicode/utf8"
 	"unsafe"
 )
 
@@ -27,6 +26,7 @@ func MakeSlice(t reflect.Type) func(length, capacity int) Slice {
 	if size == 0 {
 		limit = 1<<63 - 1
 	}
+	allocate := allocator(t)
 	return func(length, capacity int) Slice {
 		switch {
 		case length < 0 || int64(length) > limit:
@@ -36,13 +36,37 @@ func MakeSlice(t reflect.Type) func(length, capacity int) Slice {
 		case uint64(capacity)*uint64(size) > hopeless:
 			panic(runtimeError(fmt.Sprintf("makeslice: out of memory for %d elements of %d bytes", capacity, size)))
 		}
-		return Slice{reflect.MakeSlice(t, length, capacity).UnsafePointer(), length, capacity}
+		return Slice{allocate(capacity), length, capacity}
 	}
 }
+
+// allocator returns a func that makes n elements for a slice of the type t. reflect
+// takes twice as long as the compiler's own make.
+func allocator(t reflect.Type) func(n int) unsafe.Pointer {
+	switch t.Elem().Kind() {
+	case reflect.Int, reflect.Float64:
+		return elements[uint64]
+	case reflect.Bool, reflect.Uint8:
+		return elements[byte]
+	case reflect.String:
+		return elements[string]
+	}
+	return func(n int) unsafe.Pointer { return reflect.MakeSlice(t, n, n).UnsafePointer() }
+}
+
+func elements[T any](n int) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(make([]T, n))) }
 
 // CloneOf returns a func that makes copies of a slice.
 func CloneOf(template reflect.Value) func() Slice {
 	n := template.Len()
+	blank := true
+	for i := 0; i < n && blank; i++ {
+		blank = template.Index(i).IsZero()
+	}
+	if blank {
+		allocate := allocator(template.Type())
+		return func() Slice { return Slice{allocate(n), n, n} }
+	}
 	return func() Slice {
 		clone := reflect.MakeSlice(template.Type(), n, n)
 		reflect.Copy(clone, template)
@@ -129,12 +153,6 @@ func CopyString(dst []byte, src string) int { return copy(dst, src) }
 
 // ClearSlice returns the built-in for slices of the type t.
 func ClearSlice(t reflect.Type) func(Slice) { return func(s Slice) { s.as(t).Clear() } }
-
-// RuneAt returns the rune that starts at s[i], and where the next one starts.
-func RuneAt(s string, i int) (rune, int) {
-	r, size := utf8.DecodeRuneInString(s[i:])
-	return r, i + size
-}
 
 // SliceElementAt returns &s[i] for elements of the given size.
 func SliceElementAt(size uintptr) func(s Slice, i int) unsafe.Pointer {

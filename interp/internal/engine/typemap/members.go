@@ -8,6 +8,7 @@ import (
 
 	"github.com/structpred/structpred/interp/internal/bindings"
 	"github.com/structpred/structpred/interp/internal/engine/abi"
+	"github.com/structpred/structpred/interp/internal/engine/fast"
 	"github.com/structpred/structpred/interp/internal/engine/support"
 )
 
@@ -160,7 +161,7 @@ func (m *Map) forwarder(t types.Type, member Member) unsafe.Pointer {
 		offsets[i] = step.Struct.Field(step.Index).Offset
 	}
 	outer, inner := m.FuncView(member.Method.Signature(), m.Twin(t)), m.FuncView(member.Method.Signature(), receiver)
-	return support.Forward(outer, inner, func(v reflect.Value) (unsafe.Pointer, reflect.Value) {
+	forward := support.Forward(outer, inner, func(v reflect.Value) (unsafe.Pointer, reflect.Value) {
 		if !v.CanAddr() {
 			copied := reflect.New(v.Type()).Elem()
 			copied.Set(v)
@@ -192,4 +193,8 @@ func (m *Map) forwarder(t types.Type, member Member) unsafe.Pointer {
 		}
 		return code, reflect.NewAt(receiver, p).Elem()
 	})
+	if member.Declared == nil || len(member.Path) > 0 {
+		return forward
+	}
+	return fast.Forwarder(forward, member.Declared, held && !member.WantsPointer)
 }
