@@ -43,7 +43,7 @@ type constant struct {
 // callee is a leaf, and else only the last, or recursion would keep its whole tree.
 type Frame struct {
 	fn     *Func
-	start *instruction // of fn
+	start  *instruction   // of fn
 	value  unsafe.Pointer // the func value whose captures it holds
 	child  *Frame         // of the last callee that is no leaf
 	caller *Frame         // or, while it is idle, the next such frame
