@@ -57,7 +57,7 @@ func TestComplete(t *testing.T) {
 		"strings.toupper|":           "ToUpper ToUpperSpecial",
 		"strco|":                     "strconv",
 		"fall|":                      "fallthrough",
-		"sp.FScore(3).Dec|ode":       "Decode Decomposition",
+		"sp.FScore(3).Dec|ode":       "Decode DecodeContext Decomposition DecompositionContext",
 		"os.Open(\"f\").Stat().Si|":  "Size",
 		"f := os.Open(\"f\")\nf.Na|": "Name",
 		"time.Now().\n\tYear|":       "Year YearDay",
