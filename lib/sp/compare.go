@@ -45,7 +45,7 @@ func (c Comparison[Z, Y]) Test(ctx context.Context, train, test Data[Y]) (Table,
 }
 
 // A FoldOption is a setting of a cross-validation: Folds (5 by default),
-// Repeats (1) or Seed.
+// Repeats (1), Seed, or any other [SplitOption].
 type FoldOption interface{ applyToFolds(*evaluate.Folds) }
 
 func (f Folds) applyToFolds(s *evaluate.Folds)   { s.Folds = int(f) }
@@ -61,9 +61,9 @@ func foldsOf(options []FoldOption) evaluate.Folds {
 }
 
 // CrossValidate returns each learner's risk under each loss by k-fold
-// cross-validation on shuffled rows: the mean over folds, with its standard
-// error over folds. Repeats reshuffle the same rows, so they steady the mean
-// but do not shrink the standard error.
+// cross-validation, on shuffled rows unless a [SplitOption] says otherwise: the
+// mean over folds, with its standard error over folds. Repeats reshuffle the same
+// rows, so they steady the mean but do not shrink the standard error.
 func (c Comparison[Z, Y]) CrossValidate(ctx context.Context, data Data[Y], options ...FoldOption) (Table, error) {
 	return tableOf(orZero(c.comparison).CrossValidate(live(ctx), plainData(&data), foldsOf(options)))
 }

@@ -74,6 +74,10 @@ type Table struct {
 	Columns []string
 	Cells   [][]Estimate
 	Notes   []string
+
+	// Overlap, for a cross-validation, is the ratio of test rows to training rows,
+	// by which Paired allows for folds that share rows. It is 0 for one test set.
+	Overlap float64
 }
 
 //go:noinline
@@ -81,7 +85,7 @@ func tableOf(t result.Table, err error) (Table, error) {
 	cells := each(t.Cells, func(row []result.Estimate) []Estimate {
 		return each(row, func(e result.Estimate) Estimate { return Estimate(e) })
 	})
-	return Table{Title: t.Title, Rows: t.Rows, Columns: t.Columns, Cells: cells, Notes: t.Notes}, err
+	return Table{Title: t.Title, Rows: t.Rows, Columns: t.Columns, Cells: cells, Notes: t.Notes, Overlap: t.Overlap}, err
 }
 
 // Decoded holds a model's predictions beside the truth.

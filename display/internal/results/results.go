@@ -15,6 +15,8 @@ func Figure(v any) (figure.Block, error) {
 	switch v := v.(type) {
 	case sp.Convergence:
 		return convergence(v)
+	case sp.Coverage:
+		return coverage(v)
 	case sp.Curve:
 		return curve(v)
 	case sp.Decoded:
@@ -23,12 +25,22 @@ func Figure(v any) (figure.Block, error) {
 		return decomposition(v)
 	case sp.Explanation:
 		return explanation(v)
+	case sp.Importance:
+		return importance(v)
+	case []sp.LabelScore:
+		return Trimmed("", labelScores(v, fourDecimals), nil), nil
 	case sp.LossMatrix:
 		return lossMatrix(v), nil
+	case sp.Probabilities:
+		return probabilities(v)
 	case sp.Rates:
 		return curve(v.Curve)
 	case sp.Regions:
 		return regions(v)
+	case sp.Reliability:
+		return reliability(v)
+	case sp.Report:
+		return report(v), nil
 	case sp.Table:
 		return comparison(v)
 	case sp.Triangle:
@@ -39,6 +51,8 @@ func Figure(v any) (figure.Block, error) {
 		return weights(v), nil
 	case sp.Summary:
 		return summary(v), nil
+	case conformal:
+		return radii(v)
 	case interface{ Summary() sp.Summary }:
 		return withPreview(summary(v.Summary()), v), nil
 	}

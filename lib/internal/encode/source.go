@@ -34,6 +34,14 @@ func (s Source) Pick(indices []int) dataset.Source {
 	return s
 }
 
+// Columns and WithColumns make it a dataset.Tabular.
+func (s Source) Columns() *table.Table { return s.Table }
+
+func (s Source) WithColumns(t *table.Table) dataset.Source {
+	s.Table = t
+	return s
+}
+
 func (s Source) Fit(ctx context.Context) (dataset.Encoder, error) {
 	e, err := s.Spec.Fit(ctx, s.Table)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
@@ -17,6 +18,7 @@ import (
 type Folds struct {
 	Folds, Repeats int
 	Seed           uint64
+	Design
 }
 
 const maxRepeats = 10_000
@@ -30,7 +32,7 @@ func CheckRepeats(repeats int) error {
 }
 
 // CrossValidate returns each learner's risk under each loss by k-fold
-// cross-validation on shuffled rows: the mean over folds, with its standard
+// cross-validation: the mean over folds, with its standard
 // error over folds. Repeats reshuffle the same rows, so they steady the mean
 // but do not shrink the standard error.
 func (c Comparison) CrossValidate(ctx context.Context, data dataset.Data, set Folds) (result.Table, error) {
@@ -40,33 +42,36 @@ func (c Comparison) CrossValidate(ctx context.Context, data dataset.Data, set Fo
 	if err := model.CheckData(c.Losses[0], data); err != nil {
 		return result.Table{}, err
 	}
-	n := data.Len()
-	if set.Folds < 2 || set.Folds > n {
-		return result.Table{}, fmt.Errorf("got %d folds, want 2 to %d, the number of rows", set.Folds, n)
+	plan, err := set.Plan(data)
+	if err != nil {
+		return result.Table{}, err
 	}
 	s, err := c.run(ctx, "cross-validating", set.Repeats*set.Folds, func(k int) split {
-		order, fold := shuffled(n, set.Seed, k/set.Folds), k%set.Folds
-		from, to := fold*n/set.Folds, (fold+1)*n/set.Folds
-		return split{data.Pick(slices.Concat(order[:from], order[to:])), data.Pick(order[from:to])}
+		rows := plan.At(k)
+		return split{data.Pick(rows.Train), data.Pick(rows.Test)}
 	})
 	if err != nil {
 		return result.Table{}, err
 	}
-	title := fmt.Sprintf("Risk by %d-fold cross-validation ± standard error", set.Folds)
-	return c.table(title, s, func(folds []result.Estimate) result.Estimate {
+	title := fmt.Sprintf("Risk by %d-fold cross-validation%s ± standard error", set.Folds, set.words())
+	t := c.table(title, s, func(folds []result.Estimate) result.Estimate {
 		all, variance := meanOfMeans(folds), 0.0
 		for repeat := range slices.Chunk(folds, set.Folds) {
 			variance += math.Pow(meanOfMeans(repeat).StdErr, 2) / float64(set.Repeats)
 		}
 		all.StdErr = math.Sqrt(variance)
 		return all
-	}), nil
+	})
+	t.Overlap = plan.overlap
+	return t, nil
 }
 
 // shuffled returns the order of n rows in the given repeat.
-func shuffled(n int, seed uint64, repeat int) []int {
+func shuffled(n int, seed uint64, repeat int) []int { return generator(seed, repeat).Perm(n) }
+
+func generator(seed uint64, repeat int) *rand.Rand {
 	const oddGoldenRatio = 0x9e3779b97f4a7c15 // keeps the repeats of nearby seeds apart
-	return random.New(seed + uint64(repeat)*oddGoldenRatio).Perm(n)
+	return random.New(seed + uint64(repeat)*oddGoldenRatio)
 }
 
 func meanOfMeans(estimates []result.Estimate) result.Estimate {

@@ -166,7 +166,7 @@ func (f Framework) predictor(l *loss.Loss, c *Coder, e expansion) (Predictor, er
 		return nil, err
 	}
 	p.addFact("dimension of g", len(e.Bias))
-	p.Coder, p.Serial = c, l.Serial || f.Own
+	p.Coder, p.Serial, p.PerLabel = c, l.Serial || f.Own, f.perLabel(l)
 	p.Decode = func(ctx context.Context, _ rows.Row, g []float64) (any, error) { return c.Decode(ctx, g) }
 	if f.usesDecoder() && l.Approximate != "" {
 		p.Notes = append(p.Notes, "the decoder is approximate: "+l.Approximate)

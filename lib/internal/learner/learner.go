@@ -73,6 +73,10 @@ type Description struct {
 
 	Shared  []float64          // the weights that belong to no single part
 	History result.Convergence // of an iterative solver
+
+	// LabelScores, if not nil, scores each class or label, higher if it is likelier.
+	// Probabilities are made from it. A QS fit needs none.
+	LabelScores func(ctx context.Context, x rows.Rows) ([][]float64, error)
 }
 
 // A loader rebuilds a predictor for the loss that it was fitted for.

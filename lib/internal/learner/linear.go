@@ -85,7 +85,7 @@ type linearState struct {
 }
 
 func (f *LinearFit) pipeline(l *loss.Loss) *Pipeline {
-	p := &Pipeline{Scorer: f, Serial: l.Serial, Decode: f.decode, State: f.save}
+	p := &Pipeline{Scorer: f, Serial: l.Serial, Decode: f.decode, State: f.save, PerLabel: f.perLabel(l)}
 	p.addFact("method", fmt.Sprintf("linear, %v, with an intercept", f.Model.Link))
 	p.addFact("estimates", f.Coding)
 	p.addFact("nλ", fmt.Sprintf("%.3g", f.Model.Penalty))

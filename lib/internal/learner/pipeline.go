@@ -33,6 +33,9 @@ type Pipeline struct {
 	// Decode is given the scores of each of the row's parts in turn.
 	Decode func(ctx context.Context, x rows.Row, scores []float64) (any, error)
 
+	// PerLabel, if not nil, turns a row's scores into its LabelScores. It must not return them uncopied.
+	PerLabel func(scores []float64) []float64
+
 	State func() (spec.Record, error) // nil if it cannot be saved
 
 	Field *chain.Field // of a chain with probabilities
@@ -43,6 +46,9 @@ type Pipeline struct {
 func (p *Pipeline) Describe() Description {
 	d := p.Description
 	d.Facts, d.Notes = slices.Clone(d.Facts), slices.Clone(d.Notes)
+	if p.PerLabel != nil {
+		d.LabelScores = p.labelScores
+	}
 	if len(d.History.Passes) > 0 {
 		d.Facts = append(d.Facts, result.Fact{Name: "solver", Value: d.History.String()})
 		if !d.History.Converged {

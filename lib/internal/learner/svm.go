@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/joint"
@@ -139,6 +140,9 @@ func svmPipeline(l *loss.Loss, oracle loss.Oracle, e expansion) (Predictor, erro
 		return nil, err
 	}
 	p.addFact("Ψ", oracle.Name)
+	if oracle.Outputs == LabelCount(l) && l.PredictsLabels() {
+		p.PerLabel = slices.Clone
+	}
 	p.Serial = l.Serial
 	p.Decode = func(_ context.Context, _ rows.Row, scores []float64) (any, error) {
 		if err := oracle.CheckParts(len(scores) / oracle.Outputs); err != nil {

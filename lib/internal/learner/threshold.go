@@ -108,6 +108,7 @@ func (s thresholdState) pipeline(r weights.Regressor) *Pipeline {
 		return spec.Pack("threshold", thresholdState{s.X, s.Sparse, s.Y, weigher, s.Threshold})
 	})
 	p.addFact("threshold", s.Threshold)
+	p.PerLabel = slices.Clone
 	p.Decode = func(_ context.Context, _ rows.Row, scores []float64) (any, error) {
 		z := make([]bool, len(scores))
 		for j, score := range scores {

@@ -125,6 +125,9 @@ func (l *Loss) Err() error {
 // SameType reports whether a label is of the type of a prediction.
 func (l *Loss) SameType() bool { return l.Predictions.Type == l.Labels.Type }
 
+// PredictsLabels reports whether the predictions and the labels are one space.
+func (l *Loss) PredictsLabels() bool { return l.SameType() && l.Predictions.Name == l.Labels.Name }
+
 // Of returns L(z, y), for outputs that are known to be in their spaces and to agree.
 func (l *Loss) Of(z, y any) float64 { return l.rule.Of(z, y) }
 

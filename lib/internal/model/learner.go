@@ -95,6 +95,7 @@ func (l *Learner) Fit(ctx context.Context, train dataset.Data) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	fitted.prepareCalibration(choice, p.Describe())
 	if d := p.Describe(); d.QS {
 		if fitted.Weigher = d.Weigher; d.Weigher.Describe().ForOneLoss {
 			fitted.Only = new(l.Loss.Identity())

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
+	"github.com/structpred/structpred/lib/internal/calibrate"
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/learner"
 	"github.com/structpred/structpred/lib/internal/loss"
@@ -33,6 +35,12 @@ type Fitted struct {
 	Scaling scale.Transform
 	Weigher weights.Weigher // nil unless the method is QS
 	Only    *loss.Identity  // the one loss that the weights suit; nil if they suit any
+
+	// A calibration fits Settled, the method without its search, to folds of the
+	// training rows. It is nil if the labels have no probabilities.
+	Settled     *Learner
+	given       dataset.Data // Train, if the method is not QS
+	calibration *atomic.Pointer[calibrate.Map]
 }
 
 // ErrEmpty is the error of any use of an empty model.
@@ -42,6 +50,9 @@ var ErrEmpty = errors.New("the model is empty: make one with Fit")
 func New(l *loss.Loss, fitted *Fitted, p learner.Predictor) *Model {
 	if names := fitted.Train.LabelNames; len(names) >= len(l.LabelNames) { // a cost matrix may name more predictions than classes
 		l = l.With(func(info *loss.Info) { info.LabelNames = names })
+	}
+	if fitted.calibration == nil {
+		fitted.SetCalibration(nil)
 	}
 	return &Model{l, fitted, p}
 }

@@ -96,4 +96,5 @@ type Table struct {
 	Columns []string
 	Cells   [][]Estimate
 	Notes   []string
+	Overlap float64 // of a cross-validation, the ratio of test rows to training rows
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/structpred/structpred/lib/internal/archive"
+	"github.com/structpred/structpred/lib/internal/calibrate"
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/learner"
 	"github.com/structpred/structpred/lib/internal/loss"
@@ -36,6 +37,11 @@ type file struct {
 	Scaling     scale.Transform
 	State       spec.Record // of the weigher if QS is set, and otherwise of the predictor
 
+	Calibration *calibrate.Map // nil unless the model had been calibrated
+
+	Settled        spec.Record // with which a QS model can still be calibrated; may be of no Kind
+	SettledScaling scale.Kind
+
 	// The training rows and labels are kept only for QS. The labels always have their type.
 	QS     bool
 	X      rows.Dense
@@ -53,6 +59,7 @@ func Save(m *model.Model, path string) error {
 		LabelNames: m.Loss.LabelNames, Learner: m.Learner.Name, ScalingKind: m.Learner.Scaling, Choice: m.Choice,
 		Rows: m.Rows, Width: m.Width, Header: m.Train.Header, Scaling: m.Scaling,
 		QS: m.Weigher != nil, Labels: output.Stored{Type: m.Loss.Labels.Type, Values: m.Train.Y}, Only: m.Only,
+		Calibration: m.KnownCalibration(),
 	}
 	var err error
 	if f.State, err = m.Predictor.Save(); err == nil && m.Encoder != nil {
@@ -63,6 +70,11 @@ func Save(m *model.Model, path string) error {
 	}
 	if record, err := learner.Record(m.Learner.Spec); err == nil {
 		f.LearnerSpec = record
+	}
+	if f.QS && m.Settled != nil {
+		if record, err := learner.Record(m.Settled.Spec); err == nil {
+			f.Settled, f.SettledScaling = record, m.Settled.Scaling
+		}
 	}
 	if f.QS {
 		f.Loss = m.Loss.Label()
@@ -175,6 +187,15 @@ func (f file) fitted(l *loss.Loss) (_ *model.Fitted, err error) {
 	}
 	if !f.Scaling.Suits(f.Width) {
 		return nil, spec.ErrDamaged
+	}
+	if fitted.SetCalibration(f.Calibration); f.Calibration != nil && f.Calibration.Check() != nil {
+		return nil, spec.ErrDamaged
+	}
+	if f.Settled.Kind != "" {
+		fitted.Settled = (&model.Learner{Name: f.Learner, Loss: l}).Scaled(f.SettledScaling)
+		if fitted.Settled.Spec, err = learner.Build(f.Settled); err != nil {
+			return nil, err
+		}
 	}
 	if f.LearnerSpec.Kind != "" {
 		if fitted.Learner.Spec, err = learner.Build(f.LearnerSpec); err != nil {

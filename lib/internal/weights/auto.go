@@ -62,16 +62,21 @@ func (s Auto) Fit(ctx context.Context, p Problem) (Weigher, error) {
 	if err != nil {
 		return nil, err
 	}
-	final := Weighting{Spec: Ridge{choice.Kernel, choice.Lambda}}
-	if s.Centers > 0 && !primal(choice.Kernel, p.X.Len(), p.X.Width()) {
-		final.Spec = Nystrom{Kernel: choice.Kernel, Lambda: choice.Lambda, Count: s.Centers, Seed: s.Seed}
-	}
+	final := s.Settled(&choice, p.X.Len(), p.X.Width())
 	p.X = choice.Transform.Apply(p.X)
 	inner, err := final.Fit(ctx, p)
 	if err != nil {
 		return nil, err
 	}
 	return &tunedRidge{inner, choice}, nil
+}
+
+// Settled returns the weighting that a search on n rows chose, for features in its Scaling.
+func (s Auto) Settled(choice *Tuning, n, width int) Weighting {
+	if s.Centers > 0 && !primal(choice.Kernel, n, width) {
+		return Weighting{Spec: Nystrom{Kernel: choice.Kernel, Lambda: choice.Lambda, Count: s.Centers, Seed: s.Seed}}
+	}
+	return Weighting{Spec: Ridge{choice.Kernel, choice.Lambda}}
 }
 
 // A Tuning holds the leave-one-out risk of every setting that Auto tried, and its choice.
