@@ -62,13 +62,22 @@ func explain(ctx context.Context, m *model.Model, x []float64) (Explanation, err
 	if minimize.Failed(err) {
 		return Explanation{}, err
 	}
-	return Explanation{
-		Loss: m.Loss.Name, Input: slices.Clone(x), Prediction: e.Candidates[0].Output,
-		Alpha: e.Alpha, Influential: e.Influential,
-		Candidates: each(e.Candidates, func(c model.Candidate) Candidate { return Candidate(c) }),
-		X:          m.Train.Dense(), Labels: m.Loss.Labels.Texts(m.Train.Y, m.Loss.LabelNames),
+	return explanationOf(m, e, x), err
+}
+
+func explanationOf(m *model.Model, e model.Explanation, x []float64) Explanation {
+	all := Explanation{
+		Loss: m.Loss.Name, Input: slices.Clone(x), Prediction: e.Prediction, Alpha: e.Alpha, Influential: e.Influential,
+		Candidates: each(e.Candidates, func(c model.Candidate) Candidate { return Candidate(c) }), Reasons: each(e.Reasons, reasonOf),
 		FeatureNames: m.Train.FeatureNames, ImageWidth: m.Train.ImageWidth,
-	}, err
+	}
+	if e.Alpha != nil {
+		all.Labels = m.Loss.Labels.Texts(m.Train.Y, m.Loss.LabelNames)
+	}
+	if e.Reasons == nil {
+		all.X = m.Train.Dense()
+	}
+	return all
 }
 
 // Regions returns the model's decisions over the part of the plane that holds

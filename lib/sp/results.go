@@ -121,6 +121,10 @@ type Explanation struct {
 	// training labels.
 	Candidates []Candidate
 
+	// Reasons are set by ExplainAt, unless the model is QS on dense rows. X is then
+	// nil, and a model that is not QS has no weights, candidates or labels either.
+	Reasons []Reason
+
 	// These describe the training data, with each label in words.
 	X            [][]float64
 	Labels       []string

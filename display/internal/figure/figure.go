@@ -61,7 +61,7 @@ func (m Image) PNG(density int) (data []byte, size image.Point, err error) {
 // Pictorial reports whether b holds anything but words and tables.
 func Pictorial(b Block) bool {
 	switch b := b.(type) {
-	case nil, Table, Paragraph:
+	case nil, Table, Highlights, Paragraph:
 		return false
 	case Caption:
 		return Pictorial(b.Body)

@@ -30,6 +30,8 @@ func writeHTML(page *strings.Builder, b Block) {
 			page.WriteString(escape(strings.TrimSuffix(line, "\n")) + "\n")
 		}
 		page.WriteString("</pre>")
+	case Highlights:
+		b.writeHTML(page)
 	case Caption:
 		b.writeHTML(page)
 	case Either:

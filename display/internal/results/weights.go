@@ -98,11 +98,18 @@ func Indices(n int) []float64 {
 }
 
 func explanation(e sp.Explanation) (figure.Block, error) {
-	if err := agree(size{"weights", len(e.Alpha)}, size{"training rows", len(e.X)}, size{"labels", len(e.Labels)}); err != nil {
+	rows := len(e.X)
+	if len(e.Reasons) > 0 { // they are shown without the training rows
+		rows = len(e.Alpha)
+	}
+	if err := agree(size{"weights", len(e.Alpha)}, size{"training rows", rows}, size{"labels", len(e.Labels)}); err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(e.Influential, func(i int) bool { return i < 0 || i >= len(e.Alpha) }); i >= 0 {
 		return nil, fmt.Errorf("the influential row %d is not among the %d training rows", e.Influential[i], len(e.Alpha))
+	}
+	if len(e.Reasons) > 0 {
+		return reasons(e)
 	}
 	e.Influential, e.Candidates = head(e.Influential, 12), head(e.Candidates, 24)
 	body := figure.Row{weightsOnData(e), figure.Column{candidates(e.Candidates), influentialBars(e)}}

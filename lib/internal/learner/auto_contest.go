@@ -33,6 +33,7 @@ type contest struct {
 	leader     entry
 	tried      []result.Fact
 	firstFault error
+	noKernel   string // why none was tried
 }
 
 type entry struct {
@@ -77,7 +78,12 @@ func runContest(ctx context.Context, l *loss.Loss, train dataset.Data) (Choice, 
 			bar.Add(1)
 		}
 	}
-	if !rows.IsSparse(plain.X) && (!d.U.Identity || train.Len() <= maxWeighted) {
+	switch {
+	case rows.IsSparse(plain.X):
+		c.noKernel = "the rows are sparse, so no kernel was tried"
+	case d.U.Identity && train.Len() > maxWeighted:
+		c.noKernel = "with a kernel, this loss would weigh every training row for each prediction"
+	default:
 		c.enter(c.kernelEntry(ctx, plain, d))
 	}
 	if ctx.Err() != nil || c.leader.Spec == nil {
@@ -133,7 +139,10 @@ func (c *contest) verdict() Choice {
 	if len(c.tried) > 1 {
 		why += ", and no costlier method was clearly lower"
 	} else {
-		why, c.tried = "the rows are too sparse or too many for a kernel; "+why, nil
+		c.tried = nil
+	}
+	if c.noKernel != "" {
+		why = c.noKernel + "; " + why
 	}
 	choice.Facts = append([]result.Fact{{Name: "chose", Value: c.leader.name}, {Name: "because", Value: why}}, c.tried...)
 	return choice

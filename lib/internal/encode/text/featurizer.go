@@ -104,26 +104,24 @@ type Share struct {
 	Score      float64
 }
 
-// Shares divides the score Σ_j weight(j)·x_j, where x holds the features of s,
-// among the words of s. A feature's term goes equally to its occurrences, and
+// Shares divides a score, which has a term for each feature of s, among the
+// words of s. A feature's term goes equally to its occurrences, and
 // from each equally to the words that it covers.
-func (f *Featurizer) Shares(s string, weight func(feature int) float64) []Share {
+func (f *Featurizer) Shares(s string, term func(feature int) float64) []Share {
 	var shares []Share
 	for t := range tokens(s) {
 		shares = append(shares, Share{Start: t.start, End: t.end})
 	}
 	occurrences := make(map[int32]float64)
 	f.lexicon.scan(s, func(k kind, id int32, _, _ int) { occurrences[f.first[k]+id]++ })
-	x := f.Append(rows.Row{}, 0, s)
 	wordAt := func(position int) int {
 		i, _ := slices.BinarySearchFunc(shares, position, func(s Share, position int) int { return s.Start - position })
 		return i
 	}
 	f.lexicon.scan(s, func(k kind, id int32, start, end int) {
 		j := f.first[k] + id
-		at, _ := slices.BinarySearch(x.Index, j)
 		covered := shares[wordAt(start):wordAt(end)]
-		each := weight(int(j)) * x.Value[at] / occurrences[j] / float64(len(covered))
+		each := term(int(j)) / occurrences[j] / float64(len(covered))
 		for i := range covered {
 			covered[i].Score += each
 		}

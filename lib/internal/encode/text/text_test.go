@@ -96,7 +96,7 @@ func TestRowsFollowTheFormula(t *testing.T) {
 	for i, s := range texts {
 		want, squares := map[string]float64{}, map[bool]float64{}
 		for _, name := range namesIn(s) {
-			if df[name] >= 2 {
+			if pair := name[0] != '[' && strings.Contains(name, " "); df[name] >= 2 || df[name] == 1 && !pair {
 				want[name]++
 			}
 		}
@@ -141,8 +141,8 @@ func TestSharesAddUpToTheScore(t *testing.T) {
 		w[j] = r.NormFloat64()
 	}
 	for _, s := range texts {
-		var sum float64
-		for _, share := range f.Shares(s, func(j int) float64 { return w[j] }) {
+		x, sum := f.Append(rows.Row{}, 0, s).Expand(v.Width()), 0.0
+		for _, share := range f.Shares(s, func(j int) float64 { return w[j] * x[j] }) {
 			sum += share.Score
 		}
 		if want := f.Append(rows.Row{}, 0, s).Dot(w); math.Abs(sum-want) > 1e-12 {
@@ -156,7 +156,7 @@ func TestAPairsShareGoesToItsWords(t *testing.T) {
 	s := "É, NOT  good"
 	shares := f.Shares(s, func(j int) float64 {
 		if v.Name(j) == "not good" {
-			return 2 * math.Sqrt(6) // the pair is one of three equal features of norm √½
+			return 2
 		}
 		return 0
 	})
@@ -175,6 +175,14 @@ func TestALimitKeepsTheCommonestFeatures(t *testing.T) {
 	v, err := fit(t.Context(), []string{"a", "a", "a", "b", "b"}, 3)
 	if want := (Vocabulary{Words: []string{"a"}, Trigrams: []string{" a "}, Texts: 5, Counts: []int32{3, 3}}); err != nil || !reflect.DeepEqual(v, want) {
 		t.Errorf("got %+v, %v, want %+v", v, err, want)
+	}
+}
+
+// Pairs that occur once, or words in their first order, would spell out a training text.
+func TestAVocabularyHoldsNoText(t *testing.T) {
+	v, _ := featurizer(t, "the secret is here", "is it")
+	if want := []string{"is", "here", "it", "secret", "the"}; !slices.Equal(v.Words, want) || len(v.Pairs) > 0 {
+		t.Errorf("got the words %q and %d pairs, want %q and none", v.Words, len(v.Pairs), want)
 	}
 }
 

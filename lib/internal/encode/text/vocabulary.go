@@ -15,12 +15,14 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 )
 
-// A feature is kept if it occurs in leastTexts training texts, or in however
-// many more it takes to leave at most maxFeatures.
+// A feature is kept if it occurs in two training texts, or in however many more it
+// takes to leave at most maxFeatures. Words and trigrams that occur in one help
+// only while texts are few, and are kept if that leaves at most fewFeatures.
 const (
-	leastTexts  = 2
+	fewFeatures = 1 << 15
 	maxFeatures = 1 << 20
 )
 
@@ -63,52 +65,68 @@ func fit(ctx context.Context, texts []string, limit int) (Vocabulary, error) {
 	}
 	least := leastCount(tallies, len(texts), limit)
 	v := Vocabulary{Texts: len(texts)}
-	var places [kinds][]int32
-	for k := range kinds {
-		from := len(v.Counts)
-		places[k] = slices.Repeat([]int32{unknown}, len(tallies[k]))
-		for id, t := range tallies[k] {
-			if t.texts >= least {
-				places[k][id] = int32(len(v.Counts) - from)
-				v.Counts = append(v.Counts, t.texts)
-			}
-		}
+	var counts [kinds][]int32
+	v.Words, counts[word] = kept(l.words, tallies[word], least, strings.Compare)
+	v.Trigrams, counts[trigram] = kept(l.trigrams, tallies[trigram], least, strings.Compare)
+	// Its words are at least as common as a pair, so they were kept.
+	places := make([]int32, len(l.words))
+	for place, w := range v.Words {
+		places[l.words[w]] = int32(place)
 	}
-	v.Words, v.Pairs, v.Trigrams = kept(l.words, places[word]), kept(l.pairs, places[pair]), kept(l.trigrams, places[trigram])
-	for i, p := range v.Pairs { // its words are at least as common as a pair, so they were kept
-		v.Pairs[i] = [2]int32{places[word][p[0]], places[word][p[1]]}
+	renumbered := func(p [2]int32) [2]int32 { return [2]int32{places[p[0]], places[p[1]]} }
+	v.Pairs, counts[pair] = kept(l.pairs, tallies[pair], max(least, 2), func(p, q [2]int32) int {
+		p, q = renumbered(p), renumbered(q)
+		return slices.Compare(p[:], q[:])
+	})
+	for i, p := range v.Pairs {
+		v.Pairs[i] = renumbered(p)
 	}
+	v.Counts = slices.Concat(counts[:]...)
 	return v, nil
 }
 
 // leastCount returns the number of texts that a feature must occur in.
 func leastCount(tallies [kinds][]tally, texts, limit int) int32 {
 	features := make([]int, texts+1) // by their count
-	for _, ts := range tallies {
+	for k, ts := range tallies {
 		for _, t := range ts {
-			features[t.texts]++
+			if t.texts > 1 || kind(k) != pair {
+				features[t.texts]++
+			}
 		}
 	}
-	for count, total := texts, 0; count >= leastTexts; count-- {
-		if total += features[count]; total > limit {
+	for count, total := texts, 0; count > 0; count-- {
+		if total += features[count]; total > limit || count == 1 && total > fewFeatures {
 			return int32(count + 1)
 		}
 	}
-	return leastTexts
+	return 1
 }
 
-// kept lists the keys that have a place, in that order.
-func kept[K comparable](ids map[K]int32, places []int32) []K {
-	if len(places) == 0 {
-		return nil
+// kept lists the keys that occur in enough texts, the commonest first, with their
+// counts. The order owes nothing to that of the texts, and keeps the weights that
+// a fit reads most close together.
+func kept[K comparable](ids map[K]int32, tallies []tally, least int32, compare func(a, b K) int) (keys []K, counts []int32) {
+	type entry struct {
+		key   K
+		count int32
 	}
-	keys := make([]K, slices.Max(places)+1)
+	var entries []entry
 	for key, id := range ids {
-		if int(id) < len(places) && places[id] != unknown {
-			keys[places[id]] = key
+		if int(id) < len(tallies) && tallies[id].texts >= least {
+			entries = append(entries, entry{key, tallies[id].texts})
 		}
 	}
-	return keys
+	slices.SortFunc(entries, func(a, b entry) int {
+		if a.count != b.count {
+			return int(b.count - a.count)
+		}
+		return compare(a.key, b.key)
+	})
+	for _, e := range entries {
+		keys, counts = append(keys, e.key), append(counts, e.count)
+	}
+	return keys, counts
 }
 
 // rarity returns the weight of feature j.
