@@ -38,6 +38,13 @@ func TestHighlightedWordsStayText(t *testing.T) {
 	wantLines(t, e, `[+<b>x</b>] [+\x1b[2J] <i>`)
 }
 
+func TestMistakesOnTextQuoteIt(t *testing.T) {
+	d := decodedOf([]int{0, 1}, []int{0, 0}, nil)
+	d.Texts, d.Losses = []string{"fine", "a <hard>\none"}, []float64{0, 1}
+	d.TruthText, d.PredictedText = []string{"joy", "joy"}, []string{"joy", "fear"}
+	wantLines(t, d, "row 1: joy, decoded as fear", "a <hard> one")
+}
+
 func TestLongTextsWrapAndAreCut(t *testing.T) {
 	form := text(t, explained(strings.Repeat("word ", 999)+"end", 1, 0))
 	if strings.Count(form, "word") < 600 || !strings.Contains(form, "The first 600 of 1000 words.") || strings.Contains(form, "…") {

@@ -102,7 +102,7 @@ func decoded(ctx context.Context, m *model.Model, test dataset.Data) (Decoded, [
 		Loss: l.Name, Losses: losses, Risk: stat.Mean(losses, nil),
 		PredictedShape: Shape(l.Predictions.Shape), TruthShape: Shape(l.Labels.Shape),
 		PredictedText: l.Predictions.Texts(p.Outputs, names), TruthText: l.Labels.Texts(test.Y, names),
-		X: test.Dense(), FeatureNames: test.FeatureNames, LabelNames: names,
+		X: test.Dense(), Texts: test.Texts(), FeatureNames: test.FeatureNames, LabelNames: names,
 		PartWidth: test.PartWidth, ImageWidth: test.ImageWidth,
 		Notes: m.Caveats(p, early),
 	}, p.Outputs, nil

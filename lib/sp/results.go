@@ -105,6 +105,8 @@ type Decoded struct {
 	PartWidth, ImageWidth    int
 
 	Notes []string
+
+	Texts []string // each row's first column of text, if there is one
 }
 
 // An Explanation shows why a QS model made one prediction.

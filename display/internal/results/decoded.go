@@ -28,6 +28,9 @@ func decoded(d sp.Decoded) (figure.Block, error) {
 	if err == nil && d.X != nil {
 		err = agree(size{"losses", rows}, size{"inputs", len(d.X)})
 	}
+	if err == nil && d.Texts != nil {
+		err = agree(size{"losses", rows}, size{"texts", len(d.Texts)})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +40,9 @@ func decoded(d sp.Decoded) (figure.Block, error) {
 	body := outputsBesideTruth(d)
 	if body == nil {
 		body = listing(d, nil)
+	}
+	if d.Texts != nil {
+		body = figure.Column{body, worstTexts(d)}
 	}
 	return figure.Caption{
 		Title:    "Decoded for " + d.Loss,

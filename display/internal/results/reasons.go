@@ -91,3 +91,14 @@ func termBars(terms []sp.Term) figure.Block {
 	plot.X.Label, plot.Width, plot.Height = "adds to the score", 260, 19*float64(max(len(names), 2))
 	return plot
 }
+
+// worstTexts quotes the inputs of the worst predictions.
+func worstTexts(d sp.Decoded) (quotes figure.Column) {
+	for _, i := range largest(d.Losses, 4) {
+		if d.Losses[i] > roundingError {
+			heading := fmt.Sprintf("row %d: %s, decoded as %s", i, figure.Shorten(d.TruthText[i], 60), figure.Shorten(d.PredictedText[i], 60))
+			quotes = append(quotes, figure.Caption{Heading: heading, Subtitle: figure.Shorten(d.Texts[i], 240)})
+		}
+	}
+	return quotes
+}

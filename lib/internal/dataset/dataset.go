@@ -48,6 +48,14 @@ func (in Inputs) IsSparse() bool {
 	return sparse
 }
 
+// Texts returns a text for each input, or nil if the inputs hold none.
+func (in Inputs) Texts() []string {
+	if s, ok := in.Source.(interface{ Texts() []string }); ok {
+		return s.Texts()
+	}
+	return nil
+}
+
 // A Header describes the columns and labels of some data, as the fields of sp.Data do.
 type Header struct {
 	Name                     string

@@ -9,6 +9,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/result"
 	"github.com/structpred/structpred/lib/internal/rows"
+	"github.com/structpred/structpred/lib/internal/table"
 )
 
 // Attribute gives a column the sum of its features' terms, except that a text
@@ -57,4 +58,14 @@ func wordTerms(p result.Passage) (terms []result.Term) {
 		terms[places[word]].Score += w.Score
 	}
 	return terms
+}
+
+// Texts returns a copy of the first column of text, or nil.
+func (s Source) Texts() []string {
+	for _, c := range s.Table.Columns {
+		if c.Kind == table.Text {
+			return slices.Clone(c.Texts)
+		}
+	}
+	return nil
 }
