@@ -223,6 +223,7 @@ func load_sp() table.Package {
 			"PairWeights":      (*sp.PairWeights)(nil),
 			"PairedTest":       (*sp.PairedTest)(nil),
 			"Pass":             (*sp.Pass)(nil),
+			"Passage":          (*sp.Passage)(nil),
 			"Pose":             (*sp.Pose)(nil),
 			"Probabilities":    (*sp.Probabilities)(nil),
 			"Progress":         (*sp.Progress)(nil),
@@ -230,6 +231,7 @@ func load_sp() table.Package {
 			"Rates":            (*sp.Rates)(nil),
 			"ReadOption":       (*sp.ReadOption)(nil),
 			"RealOption":       (*sp.RealOption)(nil),
+			"Reason":           (*sp.Reason)(nil),
 			"Regions":          (*sp.Regions)(nil),
 			"Reliability":      (*sp.Reliability)(nil),
 			"Repeats":          (*sp.Repeats)(nil),
@@ -255,6 +257,7 @@ func load_sp() table.Package {
 			"Surrogate":        (*sp.Surrogate)(nil),
 			"SurrogateOption":  (*sp.SurrogateOption)(nil),
 			"Table":            (*sp.Table)(nil),
+			"Term":             (*sp.Term)(nil),
 			"Tolerance":        (*sp.Tolerance)(nil),
 			"Triangle":         (*sp.Triangle)(nil),
 			"Tuning":           (*sp.Tuning)(nil),
@@ -262,6 +265,7 @@ func load_sp() table.Package {
 			"Verdict":          (*sp.Verdict)(nil),
 			"Weighting":        (*sp.Weighting)(nil),
 			"Weights":          (*sp.Weights)(nil),
+			"WordScore":        (*sp.WordScore)(nil),
 		},
 	}
 }
