@@ -27,12 +27,23 @@ type Control struct {
 
 // Slider sets a float64 between from and to.
 func Slider(name string, from, to, start float64) Control {
-	return Control{Kind: "slider", Name: name, From: from, To: to, Start: start, Step: roundStep(to - from)}
+	return Control{Kind: "slider", Name: name, From: from, To: to, Start: start, Step: stepThrough(start-from, to-from)}
 }
 
 // LogSlider sets a float64 between from and to, which are above 0, on a logarithmic scale.
 func LogSlider(name string, from, to, start float64) Control {
-	return Control{Kind: "log", Name: name, From: from, To: to, Start: start, Step: roundStep(math.Log10(to) - math.Log10(from))}
+	return Control{Kind: "log", Name: name, From: from, To: to, Start: start, Step: stepThrough(math.Log10(start/from), math.Log10(to)-math.Log10(from))}
+}
+
+// stepThrough returns a step for a slider of the given span that lands on start, since
+// a browser moves the handle to the nearest step at once. It is round if it can be.
+func stepThrough(start, span float64) float64 {
+	for _, finer := range []float64{1, 2, 5, 10} {
+		if step := roundStep(span / finer); math.Abs(math.Remainder(start, step)) < 1e-6*step {
+			return step
+		}
+	}
+	return max(span/1e4, start/math.Ceil(start/roundStep(span)))
 }
 
 // roundStep returns 1, 2 or 5 times a power of ten, of which 50 to 125 make up span.

@@ -48,6 +48,17 @@ func TestControlsSetTheirParameters(t *testing.T) {
 	}
 }
 
+func TestASlidersStepsLandOnItsStart(t *testing.T) {
+	for _, start := range []float64{0.5, 0.62, 1, math.Pi, 8, 10, 50} {
+		linear, log := display.Slider("x", 0.5, 50, start), display.LogSlider("x", 0.5, 50, start)
+		for _, steps := range []float64{(start - 0.5) / linear.Step, math.Log10(start/0.5) / log.Step} {
+			if !(math.Abs(steps-math.Round(steps)) < 1e-5) || steps > 2000 {
+				t.Errorf("%g is %g steps along", start, steps)
+			}
+		}
+	}
+}
+
 func TestControlsAppearThoughTheFirstCallFails(t *testing.T) {
 	out, err := widgetOf(t, func() error {
 		return display.Interact(func(on bool) (any, error) { return "fine", map[bool]error{false: errors.New("off")}[on] }, display.Checkbox("on", false))

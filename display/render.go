@@ -45,7 +45,7 @@ const (
 	density        = 2         // a PNG's pixels for each of the page's
 	maxSVGBytes    = 200 << 10 // a larger SVG gives way to a PNG
 	maxShownWidth  = 840       // about that of a notebook on a laptop
-	maxShrunkWidth = 600       // a wider picture would be hard to read in a narrow window, and scrolls
+	maxShrunkWidth = 720       // a wider picture would be hard to read in a narrow window, and scrolls
 	minWidth       = 20
 )
 

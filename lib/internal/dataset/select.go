@@ -134,7 +134,7 @@ func (d Data) Features(columns []int) (Data, error) {
 	}
 	for _, j := range columns {
 		if j < 0 || j >= width {
-			return Data{}, fmt.Errorf("there is no feature %d: the data has %d", j, width)
+			return Data{}, fmt.Errorf("there is no feature %d: the data has %d, numbered from 0", j, width)
 		}
 	}
 	kept := d

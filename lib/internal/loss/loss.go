@@ -103,7 +103,7 @@ func (l *Loss) WithLabelNames(names []string) *Loss {
 func (l *Loss) WithImageWidth(columns int) *Loss {
 	return l.With(func(info *Info) {
 		if size := l.Labels.Shape.Size; l.Fault == nil && (columns < 1 || size%columns != 0) {
-			info.Fault = fmt.Errorf("outputs of size %d are not images of %d columns", size, columns)
+			info.Fault = fmt.Errorf("outputs of size %d are not images of %d columns: want a width that divides the size", size, columns)
 		}
 		info.Predictions.Shape.Columns, info.Labels.Shape.Columns = columns, columns
 	})

@@ -42,7 +42,7 @@ func NewProblem(s *output.Space, dim int, rho func(x []float64) []float64) *Prob
 	case s.Valid() != nil:
 		p.err = s.Valid()
 	case s.Size > maxProblemLabels:
-		p.err = fmt.Errorf("a problem has at most %d labels, and there are more %s", maxProblemLabels, s.Name)
+		p.err = fmt.Errorf("the %s are too many: a problem has at most %d labels", s.Name, maxProblemLabels)
 	case dim < 1 || dim > maxProblemDim:
 		p.err = fmt.Errorf("the dimension is %d, want 1 to %d", dim, maxProblemDim)
 	case rho == nil:
@@ -77,7 +77,7 @@ func checkDistribution(rho []float64, n int) error {
 		return fmt.Errorf("got %d probabilities for %d labels", len(rho), n)
 	}
 	if y := slices.IndexFunc(rho, func(p float64) bool { return !(p >= 0) }); y >= 0 {
-		return fmt.Errorf("probability %d is %v", y, rho[y])
+		return fmt.Errorf("probability %d is %v, want 0 to 1", y, rho[y])
 	}
 	if sum := floats.Sum(rho); !(math.Abs(sum-1) <= 1e-6) {
 		return fmt.Errorf("the probabilities sum to %v, want 1", sum)
