@@ -22,6 +22,8 @@ Usage:
   sprepl FILE.go [ARG...]       run a script, or a whole package main
   sprepl run NOTEBOOK.ipynb [-o OUT.ipynb] [-p NAME=VALUE]...
                                 run a notebook without Jupyter
+  sprepl predict MODEL FILE [--id COLUMN]... [--probabilities]
+                                print a saved model's predictions; FILE may be -
   sprepl learn [LESSON]         step through a lesson of the course, or list them
   sprepl grade SOLUTION.ipynb FOLDER [--limit 5m] [-o MARKS.csv]
                                 run a class's notebooks, with your rights, under the solution's checks
@@ -29,6 +31,10 @@ Usage:
 
 Options, before the command:
   --pictures HOW   auto, kitty, iterm2, sixel or none (default $SPREPL_PICTURES, or auto)
+
+Options of predict, for what FILE does not show:
+  --separator C  --decimal-mark C  --skip-lines N  --skip COLUMN  --missing MARK
+  --header[=false]  --quoted[=false]  --day-first[=false]
 
 In the REPL, %help lists the magics, ?name describes a name, and Ctrl-D leaves.
 `
@@ -84,6 +90,9 @@ func run(args []string) error {
 	if *version {
 		fmt.Println("sprepl", interp.Version())
 		return nil
+	}
+	if flags.Arg(0) == "predict" && len(snippets) == 0 {
+		return predict(flags.Args()[1:])
 	}
 	c, err := newConsole(*pictures)
 	if err != nil {

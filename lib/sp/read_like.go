@@ -7,8 +7,8 @@ import (
 	"github.com/structpred/structpred/lib/internal/reading"
 )
 
-// Like reads a file so that it agrees with train, which is a [Data] or a [Model]
-// of any kind: the same features in the same order, and the same numbers for
+// Like reads a file so that it agrees with train, which is a [Data], a [Model]
+// or a [Predictor]: the same features in the same order, and the same numbers for
 // classes, labels and items. Columns are matched by name, and those that train
 // lacks are left out. A missing column or an unknown label is an error.
 func Like(train any) ReadOption {

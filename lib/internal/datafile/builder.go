@@ -104,7 +104,7 @@ func (t *Table) newBuilder(h header) (*builder, error) {
 	}
 	if b.width+len(b.oneHot)+len(t.Cells) == 0 && !t.labelsAlone {
 		if len(t.request.Features) > 0 {
-			return nil, fmt.Errorf("the file has none of the features %s; its columns are %s", mentionAll(r.Features), mentionAll(t.ColumnNames()))
+			return nil, fmt.Errorf("the data has none of the features %s; its columns are %s", mentionAll(r.Features), mentionAll(t.ColumnNames()))
 		}
 		return nil, errNoColumns
 	}

@@ -24,21 +24,6 @@ type Cells struct {
 	ends  []uint32
 }
 
-// FromText returns a table with a column for each name, which cell supplies.
-func FromText(names []string, rows int, cell func(row, column int) string) (*Table, error) {
-	t := &Table{rows: rows, binary: true, notation: &notation{told: '.'}}
-	for j, name := range names {
-		c := &Cells{Name: name, file: t}
-		for i := range rows {
-			if err := c.add(strings.TrimSpace(cell(i, j))); err != nil {
-				return nil, err
-			}
-		}
-		t.Cells = append(t.Cells, c)
-	}
-	return t, nil
-}
-
 // Find returns the position in t.Cells of each name, or -1 for one that is not there.
 func (t *Table) Find(names []string) ([]int, error) {
 	own := make([]string, len(t.Cells))

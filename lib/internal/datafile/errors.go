@@ -43,14 +43,17 @@ func (t *Table) RowError(i int, err error) error {
 }
 
 // valueError places err where a value of a column first occurs.
-func (t *Table) valueError(v value, err error) error {
+func (t *Table) valueError(v value, err error) error { return t.Error(t.at(v.place, err)) }
+
+// at adds a line to err, or a row of a binary file.
+func (t *Table) at(place int, err error) error {
 	switch {
-	case v.place < 0:
-		return t.Error(err)
+	case place < 0, t.path == "":
+		return err
 	case t.binary:
-		return t.Error(fmt.Errorf("row %d: %w", v.place, err))
+		return fmt.Errorf("row %d: %w", place, err)
 	}
-	return t.Error(atLine(v.place, err))
+	return atLine(place, err)
 }
 
 // quote makes a file's text short and safe to print.

@@ -80,7 +80,8 @@ func (b *builder) moveFeatures(names, wanted []string) error {
 		for _, v := range c.values {
 			j := index.find(c.name + oneHotMark + v.text)
 			if j < 0 && v.place >= 0 {
-				return atLine(v.place, fmt.Errorf("feature %s is %s, which it never is in the training data", mention(c.name), quote(v.text)))
+				err := fmt.Errorf("feature %s is %s, which it never is in the training data%s", mention(c.name), quote(v.text), b.t.offerAutoColumns("allows for that"))
+				return b.t.at(v.place, err)
 			}
 			hot[k] = append(hot[k], j)
 		}
@@ -88,7 +89,7 @@ func (b *builder) moveFeatures(names, wanted []string) error {
 	spread := indexNames(sources)
 	for j, name := range wanted {
 		if !filled[j] && oneHotSource(spread, name) == absent {
-			return fmt.Errorf("the file lacks the feature %s of the training data", quote(name))
+			return fmt.Errorf("the data lacks the feature %s of the training data", quote(name))
 		}
 	}
 	for i, row := range b.t.Sparse.Rows {

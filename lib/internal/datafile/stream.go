@@ -3,6 +3,8 @@ package datafile
 import (
 	"errors"
 	"io"
+	"slices"
+	"strings"
 )
 
 // A block is full at either limit.
@@ -67,4 +69,26 @@ func (p placed) Unwrap() error { return p.error }
 func isPlaced(err error) bool {
 	_, ok := errors.AsType[placed](err)
 	return ok
+}
+
+// ReadRow reads one row without labels, from its cells under the names of their columns.
+func ReadRow(names, cells []string, r Request) (*Table, error) {
+	r.Kind = Unlabeled
+	t, h := newTable("", r), header{fields: make([]field, len(names)), named: true}
+	t.binary, cells = true, slices.Clone(cells)
+	for j, name := range names {
+		var err error
+		if h.fields[j].name, err = cleanName(name); err != nil {
+			return nil, err
+		}
+		cells[j] = strings.TrimSpace(cells[j])
+	}
+	b, err := t.newBuilder(h)
+	if err == nil {
+		err = b.addLine(0, cells)
+	}
+	if err == nil {
+		err = b.finish()
+	}
+	return t, err
 }

@@ -117,6 +117,11 @@ func Stream(name string, content io.Reader, o Options, visit func(file *datafile
 		return err
 	}
 	r.SkipUnlabeled = false
+	for _, name := range r.Carry {
+		if r.Features == nil && !o.Grouped { // every other column is a feature
+			r.SkipColumns = append(slices.Clip(r.SkipColumns), name)
+		}
+	}
 	fields := o.fields()
 	return datafile.Stream(name, content, r, func(file *datafile.Table) error {
 		d, err := o.inputs(file, fields)
