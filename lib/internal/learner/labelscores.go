@@ -2,11 +2,11 @@ package learner
 
 import (
 	"context"
-	"math"
+	"fmt"
 	"slices"
 
 	"github.com/structpred/structpred/lib/internal/embedding"
-	"github.com/structpred/structpred/lib/internal/linear"
+	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/output"
 	"github.com/structpred/structpred/lib/internal/rows"
@@ -52,31 +52,52 @@ func (f Framework) perLabel(l *loss.Loss) func(g []float64) []float64 {
 	return nil
 }
 
-// perLabel returns nil for a coding that does not tell how likely each class or
-// label is. Probabilities become logits, on which a calibration need not bend.
-func (f *LinearFit) perLabel(l *loss.Loss) func(code []float64) []float64 {
+// scoreLabels gives p its LabelScores, if the coding tells how likely each class or label is.
+func (f *LinearFit) scoreLabels(p *Pipeline, l *loss.Loss) {
 	count, c := LabelCount(l), f.Coding
-	if count == 0 || !c.ByLabel() && !c.ByItem() {
-		return nil
-	}
-	return func(code []float64) []float64 {
-		scores := make([]float64, count)
-		if c.ByItem() {
-			copy(scores, code)
-		} else {
+	switch classes := l.Labels.Type == output.Class; {
+	case count == 0:
+	case c.ByItem():
+		p.LabelScores = f.unlinked(count, func(column int) int { return column })
+	case c.ByLabel() && classes:
+		p.LabelScores = f.unlinked(count, func(column int) int { return c.Labels.Values[column].(int) })
+	case c.ByLabel():
+		p.PerLabel = func(code []float64) []float64 {
+			scores := make([]float64, count)
 			for j, y := range c.Labels.Values {
 				addLabel(scores, code[j], y)
 			}
+			return scores
 		}
-		if f.Model.Link == linear.Logistic || f.Model.Link == linear.Softmax {
-			const least = 1e-9
-			for j, p := range scores {
-				if scores[j] = math.Log(max(p, least)); l.Labels.Type == output.Set {
-					scores[j] -= math.Log(max(1-p, least))
+	}
+}
+
+// unlinked takes the scores before their link, which squeezes or cuts off the
+// unlikely. What was not regressed gets the row's lowest, or its highest if it is the rule.
+func (f *LinearFit) unlinked(count int, labelOf func(column int) int) func(context.Context, rows.Rows) ([][]float64, error) {
+	return func(ctx context.Context, x rows.Rows) ([][]float64, error) {
+		if err := f.checkWidth(x); err != nil {
+			return nil, err
+		}
+		all := make([][]float64, x.Len())
+		return all, linalg.Each(ctx, x.Len(), false, func(i int) error {
+			raw := make([]float64, f.Model.Outputs())
+			if f.Model.Scores(raw, x.At(i)); !linalg.AllFinite(raw) {
+				return fmt.Errorf("row %d: the scores are not finite: the features may be too large", i)
+			}
+			low, high := linalg.Bounds(raw)
+			scores := slices.Repeat([]float64{low}, count+1) // the F-score's code has a column for the empty set
+			for column, mean := range f.Coding.Means {
+				if mean > 0.5 {
+					scores[labelOf(column)] = high
 				}
 			}
-		}
-		return scores
+			for k, column := range f.Coding.Columns {
+				scores[labelOf(column)] = raw[k]
+			}
+			all[i] = scores[:count:count]
+			return nil
+		})
 	}
 }
 

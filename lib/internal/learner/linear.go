@@ -85,7 +85,8 @@ type linearState struct {
 }
 
 func (f *LinearFit) pipeline(l *loss.Loss) *Pipeline {
-	p := &Pipeline{Scorer: f, Serial: l.Serial, Decode: f.decode, State: f.save, PerLabel: f.perLabel(l)}
+	p := &Pipeline{Scorer: f, Serial: l.Serial, Decode: f.decode, State: f.save}
+	f.scoreLabels(p, l)
 	p.addFact("method", fmt.Sprintf("linear, %v, with an intercept", f.Model.Link))
 	p.addFact("estimates", f.Coding)
 	p.addFact("nλ", fmt.Sprintf("%.3g", f.Model.Penalty))
@@ -105,9 +106,16 @@ func (f *LinearFit) Plan(context.Context, int) (weights.Regression, int, error) 
 	return f.codes, weights.BatchSize(len(f.Coding.Means)), nil
 }
 
-func (f *LinearFit) codes(ctx context.Context, x rows.Rows) (linalg.Matrix, error) {
+func (f *LinearFit) checkWidth(x rows.Rows) error {
 	if x.Width()*f.Model.Outputs() != len(f.Model.Weights) {
-		return linalg.Matrix{}, fmt.Errorf("%w: the coefficients do not suit %d features", spec.ErrDamaged, x.Width())
+		return fmt.Errorf("%w: the coefficients do not suit %d features", spec.ErrDamaged, x.Width())
+	}
+	return nil
+}
+
+func (f *LinearFit) codes(ctx context.Context, x rows.Rows) (linalg.Matrix, error) {
+	if err := f.checkWidth(x); err != nil {
+		return linalg.Matrix{}, err
 	}
 	estimates, err := f.Model.EstimateAll(ctx, x)
 	codes := linalg.New(x.Len(), len(f.Coding.Means))
