@@ -25,9 +25,10 @@ import scipy  # noqa: E402
 import sklearn  # noqa: E402
 from numpy.typing import ArrayLike, NDArray  # noqa: E402
 from scipy.linalg import eigh, lapack  # noqa: E402
+from sklearn.datasets import load_digits  # noqa: E402
 from sklearn.kernel_approximation import Nystroem  # noqa: E402
 from sklearn.kernel_ridge import KernelRidge  # noqa: E402
-from sklearn.linear_model import Ridge  # noqa: E402
+from sklearn.linear_model import LogisticRegression, Ridge  # noqa: E402
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel  # noqa: E402
 from sklearn.model_selection import GridSearchCV  # noqa: E402
 from threadpoolctl import threadpool_info  # noqa: E402
@@ -276,9 +277,31 @@ def interrupt(lib: Library, n: int = 8000, d: int = 120, m: int = 14) -> None:
     row(f"longest wait for an interrupted fit, n = {n}", f"{wait:.0f} ms", "", "", f"≤ 100 ms: {verdict(wait <= 100)}")
 
 
+def coverage(lib: Library, train: int = 60, held: int = 1000, splits: int = 20, level: float = 0.9) -> None:
+    x, y = load_digits(return_X_y=True)
+    rng = np.random.default_rng(0)
+    orders = np.array([rng.permutation(len(y)) for _ in range(splits)])
+    lib.give(x=x, classes=1.0 * y, orders=1.0 * orders, ends=[1.0 * train, train + held], level=level)
+    lib.run("coverage")
+    covered, size = lib.take().mean(axis=0)
+    peer = np.zeros(2)
+    for order in orders:
+        model, rest = LogisticRegression(max_iter=1000).fit(x[order[:train]], y[order[:train]]), order[train:]
+        p = np.zeros((len(rest), y.max() + 1))
+        p[:, model.classes_] = model.predict_proba(x[rest])
+        p[np.arange(len(rest)), p.argmax(axis=1)] = 1  # the prediction is in every set
+        of_truth = p[np.arange(len(rest)), y[rest]]
+        least = np.sort(of_truth[:held])[held - int(np.ceil((held + 1) * level))]
+        peer += np.array([(of_truth[held:] >= least).mean(), (p[held:] >= least).sum(axis=1).mean()]) / splits
+    goal = f"0.89 to 0.92: {verdict(0.89 <= covered <= 0.92)}"
+    row(f"coverage of {level:.0%} sets of digits", f"{covered:.3f}", f"LogisticRegression, {peer[0]:.3f}", "", goal)
+    row("their mean size", f"{size:.2f}", f"LogisticRegression, {peer[1]:.2f}", "", "")
+
+
 def main() -> None:
     jobs: dict[str, Callable[[Library], None]] = {
-        job.__name__: job for job in (gemm, cholesky, fit, grid, nystrom, million, fscore, interrupt, sinkhorn)
+        job.__name__: job
+        for job in (gemm, cholesky, fit, grid, nystrom, million, fscore, interrupt, sinkhorn, coverage)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="lib/bench, built")

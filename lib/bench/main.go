@@ -31,7 +31,7 @@ type job struct {
 var jobs = map[string]func(*job){
 	"gemm": gemm, "cholesky": cholesky, "fit": fit, "grid": grid,
 	"nystrom": nystrom, "fscore": decodeFScore, "interrupt": interrupt,
-	"sinkhorn": sinkhorn, "plan": plan,
+	"sinkhorn": sinkhorn, "plan": plan, "coverage": coverage,
 }
 
 var (

@@ -12,10 +12,10 @@ import (
 type Conformal[Z, Y any] struct{ conformal *model.Conformal }
 
 // Conformal measures the model's mistakes on held, which it must not have been
-// trained or tuned on. If new rows are drawn as those were, then on average over
-// both, at least the share coverage of them have their label in their set, and at
-// least that share have it within the radius. That holds however poor the model
-// is, but not for each kind of row by itself.
+// trained, tuned or Calibrated on. If new rows are drawn as those were, then on
+// average over both, at least the share coverage of them have their label in their
+// set, and at least that share have it within the radius. That holds however poor
+// the model is, but not for each kind of row by itself.
 func (m Model[Z, Y]) Conformal(ctx context.Context, held Data[Y], coverage float64) (Conformal[Z, Y], error) {
 	c, err := orZero(m.model).Conformal(live(ctx), plainData(&held), coverage)
 	return Conformal[Z, Y]{c}, err
@@ -98,7 +98,7 @@ func (c Coverage) Summary() Summary {
 		}
 		s.Add("sets", "%.1f%% hold the truth, and their mean size is %.2f", 100*c.Covered, float64(total)/float64(len(c.Sizes)))
 	}
-	s.Add("radius", "%.1f%% are within %.4g in the loss %s", 100*c.Within, c.Radius, c.Loss)
+	s.Add("radius", "%.1f%% are within %.4g (loss: %s)", 100*c.Within, c.Radius, c.Loss)
 	return summaryOf(s)
 }
 

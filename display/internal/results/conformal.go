@@ -88,7 +88,7 @@ func withinRadius(c sp.Coverage) figure.Plot {
 		asked.X = []float64{min(losses[0], c.Radius), max(losses[len(losses)-1], c.Radius)}
 	}
 	return figure.Plot{
-		Title: "Rows within each loss", X: figure.Axis{Label: c.Loss}, Y: figure.Axis{Label: "share of rows"},
+		Title: "Rows within each loss", X: figure.Axis{Label: "loss: " + c.Loss}, Y: figure.Axis{Label: "share of rows"},
 		Marks: []figure.Mark{steps, radius, asked}, Width: 280, Height: 170,
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
+	"github.com/structpred/structpred/lib/internal/folds"
 	"github.com/structpred/structpred/lib/internal/order"
 	"github.com/structpred/structpred/lib/internal/random"
 	"github.com/structpred/structpred/lib/internal/rows"
@@ -26,12 +26,9 @@ func CheckIndices(indices []int, n int) error {
 
 // Split divides n rows at random.
 func Split(n int, testFraction float64, seed uint64) (train, test []int, err error) {
-	if !(testFraction > 0 && testFraction < 1) {
-		return nil, nil, fmt.Errorf("the test fraction is %v, want a number between 0 and 1", testFraction)
-	}
-	held := int(math.Round(testFraction * float64(n)))
-	if held == 0 || held == n {
-		return nil, nil, fmt.Errorf("a test fraction of %v of %d rows leaves one side with no rows", testFraction, n)
+	held, err := folds.Held(testFraction, n)
+	if err != nil {
+		return nil, nil, err
 	}
 	shuffled := random.New(seed).Perm(n)
 	return shuffled[held:], shuffled[:held], nil

@@ -252,7 +252,7 @@ func (c *Conformal) Summary() result.Summary {
 	s := result.Summary{Title: fmt.Sprintf("Conformal predictor for %.6g%% of new rows", 100*c.Level), Notes: c.notes}
 	s.Add("model", "%s", c.Model.Learner.Name)
 	s.Add("held-out rows", "%d", len(c.Losses))
-	s.Add("radius", "%.4g in the loss %s", c.Radius, c.Model.Loss.Name)
+	s.Add("radius", "%.4g (loss: %s)", c.Radius, c.Model.Loss.Name)
 	switch {
 	case c.byProbability && math.IsInf(c.threshold, -1):
 		s.Add("sets", "the prediction alone, which is right often enough")
