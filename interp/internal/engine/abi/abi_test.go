@@ -48,7 +48,7 @@ func TestLastTrampolineWorksAndThenTheyRunOut(t *testing.T) {
 	if got := fmt.Sprint(Retype(1, stringer(t, "last"))); got != "last1" {
 		t.Errorf("got %q, want last1", got)
 	}
-	if _, err := entryPoint(nil); err == nil {
+	if _, err := entryPoint(nil, nil); err == nil {
 		t.Error("got a trampoline beyond the last")
 	}
 }

@@ -84,6 +84,8 @@ type Method struct {
 	// OnValue takes a T, and is nil if only *T has the method.
 	// Interface methods have neither.
 	OnPointer, OnValue unsafe.Pointer
+	// Sooner, if it is not nil, is what compiled code calls in place of OnPointer.
+	Sooner unsafe.Pointer
 }
 
 func (m Method) name() name {
@@ -111,7 +113,7 @@ func SortMethods(methods []Method) {
 func (d Definition) SetMethods(methods []Method) error {
 	SortMethods(methods)
 	for _, m := range methods {
-		onPointer, err := entryPoint(m.OnPointer)
+		onPointer, err := entryPoint(m.OnPointer, m.Sooner)
 		if err != nil {
 			return err
 		}
@@ -120,7 +122,7 @@ func (d Definition) SetMethods(methods []Method) error {
 		if m.OnValue == nil {
 			continue
 		}
-		if entry.valueCode, err = entryPoint(m.OnValue); err != nil {
+		if entry.valueCode, err = entryPoint(m.OnValue, nil); err != nil {
 			return err
 		}
 		if d.value.flags&flagDirect != 0 {

@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"cmp"
 	"fmt"
 	"sync/atomic"
 	"unsafe"
@@ -15,23 +16,24 @@ const trampolineCount = 1 << 15
 
 var (
 	closures        [trampolineCount]unsafe.Pointer
+	originals       [trampolineCount]unsafe.Pointer
 	trampolinesUsed atomic.Int32
 )
 
-// entryPoint returns code that calls the func value f.
-func entryPoint(f unsafe.Pointer) (offset, error) {
+// entryPoint returns code that calls the func value f, or its equivalent sooner if that is not nil.
+func entryPoint(f, sooner unsafe.Pointer) (offset, error) {
 	i := int(trampolinesUsed.Add(1)) - 1
 	if i >= trampolineCount {
 		return 0, fmt.Errorf("this session has defined more than %d methods: restart it", trampolineCount/2)
 	}
-	closures[i] = f
+	closures[i], originals[i] = cmp.Or(sooner, f), f
 	return offset(addReflectOff(unsafe.Add(firstTrampoline(), i*trampolineSize))), nil
 }
 
 // behindTrampoline returns the func value that code calls, if it is an entry point.
 func behindTrampoline(code uintptr) unsafe.Pointer {
 	if i := (code - uintptr(firstTrampoline())) / max(trampolineSize, 1); i < trampolineCount {
-		return closures[i]
+		return originals[i]
 	}
 	return nil
 }

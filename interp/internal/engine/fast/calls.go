@@ -71,3 +71,29 @@ func (f forwarding) Call(_ *Closure, args []reflect.Value) []reflect.Value { ret
 func Forwarder(f unsafe.Pointer, method *unsafe.Pointer, byPointer bool) unsafe.Pointer {
 	return (&Closure{Callee: forwarding(abi.BodyOf(f)), method: method, byPointer: byPointer}).Value(abi.SignatureOf(f))
 }
+
+// Method returns what a [Forwarder] would call, or nil if that cannot be called
+// directly. So it does for a nil receiver, of which the forwarder knows what to say.
+func (s *Stack) Method(forwarder *Closure, receiver unsafe.Pointer) *Closure {
+	if forwarder.byPointer && receiver == nil {
+		return nil
+	}
+	c := forwarder.target.Load()
+	if c == nil || c.value != *forwarder.method {
+		c = s.ClosureOf(*forwarder.method)
+		forwarder.target.Store(c)
+	}
+	if c == nil || !c.Direct {
+		return nil
+	}
+	return c
+}
+
+// SetReceiver sets the first parameter of a method from the pointer that its forwarder was given.
+func (fr *Frame) SetReceiver(forwarder *Closure, p unsafe.Pointer) {
+	if forwarder.byPointer {
+		fr.fn.inputs[0].copy(fr.Input(0), p)
+	} else {
+		*(*unsafe.Pointer)(fr.Input(0)) = p
+	}
+}

@@ -113,10 +113,10 @@ func (t *translator) mapLength(m, into operand) operand {
 func (t *translator) append(e *ast.CallExpr, into operand) operand {
 	s := t.value(e.Args[0])
 	var values []uint32
-	var spread int
+	var spread operand
 	for _, arg := range e.Args[1:] {
 		if v := t.value(arg); e.Ellipsis.IsValid() {
-			spread = t.whole(v).field
+			spread = v
 		} else {
 			values = append(values, v.slot)
 		}
@@ -125,12 +125,9 @@ func (t *translator) append(e *ast.CallExpr, into operand) operand {
 		into = t.temporary(s.t)
 	}
 	from, to, field, elem, size := s.slot, into.slot, into.field, t.layout(s.t.Elem()), int(s.t.Elem().Size())
-	if spread != 0 {
+	if spread.t != nil {
 		t.move(into, s)
-		t.emitFunc(func(fr *Frame) {
-			longer := fr.fields.Field(field)
-			longer.Set(reflect.AppendSlice(longer, fr.fields.Field(spread)))
-		})
+		t.appendSlice(into, spread)
 		return into
 	}
 	t.emitFunc(func(fr *Frame) {
@@ -144,4 +141,26 @@ func (t *translator) append(e *ast.CallExpr, into operand) operand {
 		}
 	})
 	return into
+}
+
+func (t *translator) appendSlice(s, more operand) {
+	cache, operands, size := t.newCache(), t.reflected(s, more), int(s.t.Elem().Size())
+	if size == 0 || hasPointers(s.t.Elem()) {
+		t.emitFunc(func(fr *Frame) {
+			values := fr.reflected(cache, operands)
+			values[0].Set(reflect.AppendSlice(values[0], values[1]))
+		})
+		return
+	}
+	t.emitFunc(func(fr *Frame) {
+		to, from := (*header)(fr.at(operands[0].offset)), (*header)(fr.at(operands[1].offset))
+		if from.len == 0 {
+			return
+		}
+		if to.cap-to.len < from.len {
+			fr.reflected(cache, operands)[0].Grow(from.len)
+		}
+		copy(unsafe.Slice((*byte)(unsafe.Add(to.data, to.len*size)), from.len*size), unsafe.Slice((*byte)(from.data), from.len*size))
+		to.len += from.len
+	})
 }

@@ -65,6 +65,12 @@ func (f *Func) newFrame() *Frame {
 
 func (fr *Frame) at(offset uint32) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(fr), offset) }
 
+// Input returns the address of a parameter.
+func (fr *Frame) Input(i int) unsafe.Pointer { return fr.at(fr.fn.inputs[i].offset) }
+
+// Output returns the address of a result.
+func (fr *Frame) Output(i int) unsafe.Pointer { return fr.at(fr.fn.outputs[i].offset) }
+
 // SetInputs sets the parameters, and forgets the line that the last call reached.
 func (fr *Frame) SetInputs(args []reflect.Value) {
 	fr.pos = token.NoPos

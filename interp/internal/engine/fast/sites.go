@@ -97,16 +97,13 @@ func (t *translator) newCache() uint32 { return t.newField(reflect.TypeFor[[]ref
 // with the arguments in it, if that is translated. Otherwise it makes the whole call, and returns nil.
 func (s *Stack) call(fr *Frame, site *site, f unsafe.Pointer) *Frame {
 	c := s.ClosureOf(notNil(f))
-	var receiver unsafe.Pointer
+	forwarder := c
 	if c != nil && c.method != nil {
+		var receiver unsafe.Pointer
 		if c.byPointer {
 			receiver = *fr.pointer(site.args[0].caller)
 		}
-		if c.byPointer && receiver == nil { // the forwarder knows what to say
-			c = nil
-		} else {
-			c = s.methodOf(c)
-		}
+		c = s.Method(forwarder, receiver)
 	}
 	if c == nil || !c.Direct {
 		s.callOther(fr, site, f)
@@ -116,26 +113,14 @@ func (s *Stack) call(fr *Frame, site *site, f unsafe.Pointer) *Frame {
 	if callee.value != c.value {
 		callee.capture(c)
 	}
-	if receiver == nil {
-		site.pass(fr, callee)
-		return callee
-	}
-	for i, to := range c.Func.inputs { // the receiver's size moves the rest
-		if i > 0 {
-			receiver = fr.at(site.args[i].caller)
+	for i := range site.args {
+		from, to := fr.at(site.args[i].caller), &c.Func.inputs[i]
+		if i == 0 && forwarder.byPointer {
+			from = *(*unsafe.Pointer)(from)
 		}
-		to.transfer(callee.at(to.offset), receiver)
+		to.transfer(callee.at(to.offset), from)
 	}
 	return callee
-}
-
-func (s *Stack) methodOf(forwarder *Closure) *Closure {
-	c := forwarder.target.Load()
-	if c == nil || c.value != *forwarder.method {
-		c = s.ClosureOf(*forwarder.method)
-		forwarder.target.Store(c)
-	}
-	return c
 }
 
 // frameFor returns a frame of f that caller will keep.
@@ -156,13 +141,6 @@ func (s *Stack) frameFor(f *Func, caller *Frame, site *site) *Frame {
 	}
 	*kept = s.take(f, caller)
 	return *kept
-}
-
-func (site *site) pass(caller, callee *Frame) {
-	for i := range site.args {
-		arg := &site.args[i]
-		arg.transfer(callee.at(arg.callee), caller.at(arg.caller))
-	}
 }
 
 func (s *Stack) callOther(fr *Frame, site *site, f unsafe.Pointer) {

@@ -145,6 +145,13 @@ func ElementAt(offset, size uintptr, n int) func(p unsafe.Pointer, i int) unsafe
 
 // Copy returns the built-in for slices of the type t.
 func Copy(t reflect.Type) func(dst, src Slice) int {
+	if size := int(t.Elem().Size()); t.Elem().Kind() <= reflect.Complex128 { // numbers are only bytes
+		return func(dst, src Slice) int {
+			n := min(dst.len, src.len)
+			copy(unsafe.Slice((*byte)(dst.data), n*size), unsafe.Slice((*byte)(src.data), n*size))
+			return n
+		}
+	}
 	return func(dst, src Slice) int { return reflect.Copy(dst.as(t), src.as(t)) }
 }
 

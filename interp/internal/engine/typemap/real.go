@@ -175,6 +175,7 @@ func (m *Map) define(e *entry, str, pkgPath string) {
 	m.methods = append(m.methods, func() {
 		for i, fn := range onPointer {
 			methods[i].OnPointer = m.MethodFunc(types.NewPointer(t), fn)
+			methods[i].Sooner = support.MethodEntry(methods[i].OnPointer)
 			if slices.ContainsFunc(onValue, func(other *types.Func) bool { return other.Id() == fn.Id() }) {
 				methods[i].OnValue = m.MethodFunc(t, fn)
 			}

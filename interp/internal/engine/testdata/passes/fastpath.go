@@ -123,6 +123,20 @@ func (w *pointerWalker) walk(depth int, s string) string {
 	return w.next.walk(depth+1, s+"p") + w.next.walk(depth+2, "")
 }
 
+// bySize has methods of each kind that compiled code has a quick way into.
+type bySize []string
+
+func (b bySize) Len() int           { return len(b) }
+func (b bySize) Less(i, j int) bool { return len(b[i]) < len(b[j]) }
+func (b *bySize) Swap(i, j int)     { (*b)[i], (*b)[j] = (*b)[j], (*b)[i] }
+
+type tooLong struct{ *bySize }
+
+func (t *tooLong) Len() (n int) {
+	defer func() { n++ }()
+	return t.bySize.Len()
+}
+
 // reenter is called by itself directly, through a defer and through compiled code, with frames of each kind idle.
 func reenter(n int) (total int) {
 	if n == 0 {
@@ -177,6 +191,14 @@ func fastpath() {
 	for i, r := range "a\xffé世" {
 		fmt.Print(i, r, " ")
 	}
+	words := bySize{"ccc", "a", "bb", ""}
+	sort.Stable(&words)
+	fmt.Println(words)
+	attempt(func() { sort.Sort(&tooLong{&words}) })
+	attempt(func() { sort.Sort((*bySize)(nil)) })
+	numbers := []int16{1, 2, 3, 4}
+	numbers = append(append(append(numbers[:1], numbers[2:]...), numbers...), numbers[:0]...)
+	fmt.Println(copy(numbers[1:], numbers), copy(numbers[:0], numbers), numbers, append([]int(nil), []int{}...) == nil)
 	var missing *few
 	attempt(func() { _ = &missing.s })
 	attempt(func() { missing.empty = struct{}{} })
