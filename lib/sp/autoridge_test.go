@@ -10,35 +10,45 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/structpred/structpred/lib/internal/random"
 	"github.com/structpred/structpred/lib/sp"
 )
 
-// refitRisk leaves each of the given rows out by fitting again, with nλ held fixed.
-func refitRisk[Y any](t *testing.T, loss sp.Loss[Y, Y], k sp.Kernel, lambda float64, data sp.Data[Y], step int) float64 {
+// refitRisk leaves out each row of a sample, with its copies, by fitting again with nλ held fixed.
+func refitRisk[Y any](t *testing.T, loss sp.Loss[Y, Y], ridge func(lambda float64) sp.Weighting, lambda float64, data sp.Data[Y], step int) float64 {
 	n, total := data.Len(), 0.0
-	for i := 0; i < n; i += step {
-		rest := sp.Data[Y]{X: slices.Delete(slices.Clone(data.X), i, i+1), Y: slices.Delete(slices.Clone(data.Y), i, i+1)}
-		model := must(loss.QS(sp.Ridge(k, lambda*float64(n)/float64(n-1))).Fit(t.Context(), rest))
+	for _, i := range random.Sample(0, n, n/step) {
+		rest := must(data.Filter(func(x []float64, _ Y) bool { return !slices.Equal(x, data.X[i]) }))
+		model := must(loss.QS(ridge(lambda*float64(n)/float64(rest.Len()))).Fit(t.Context(), rest))
 		total += loss.Of(must(model.Predict(data.X[i])), data.Y[i])
 	}
 	return total / float64(n/step)
 }
 
 func tuningEqualsRefitting[Y any](t *testing.T, loss sp.Loss[Y, Y], data sp.Data[Y]) {
+	copied := must(data.Append(data.Head(12), data.Head(4)))
+	copied.Y[data.Len()] = data.Y[5] // a copy may have another label
+	plain := func(w sp.Weighting) sp.Weighting { return w }
+	tuningEqualsRefittingWith(t, loss, data, plain)
+	tuningEqualsRefittingWith(t, loss, copied, plain)
+	tuningEqualsRefittingWith(t, loss, copied, sp.Weighting.WithIntercept)
+}
+
+func tuningEqualsRefittingWith[Y any](t *testing.T, loss sp.Loss[Y, Y], data sp.Data[Y], with func(sp.Weighting) sp.Weighting) {
 	kernels, lambdas := sp.Kernels{sp.Linear(), sp.Gaussian(0.2)}, sp.Lambdas{1e-4, 0.1}
 	for _, step := range []int{1, 4} {
-		model := must(loss.QS(sp.AutoRidge(kernels, lambdas, sp.ScoredRows(data.Len()/step))).Fit(t.Context(), data))
+		model := must(loss.QS(with(sp.AutoRidge(kernels, lambdas, sp.ScoredRows(data.Len()/step)))).Fit(t.Context(), data))
 		tuning := must(model.Tuning())
 		for i, k := range kernels {
 			for j, lambda := range lambdas {
-				want := refitRisk(t, loss, k, lambda, data, step)
+				want := refitRisk(t, loss, func(lambda float64) sp.Weighting { return with(sp.Ridge(k, lambda)) }, lambda, data, step)
 				wantNear(t, fmt.Sprint(loss, k, lambda, step), tuning.Risks[i][j], want, 1e-7)
 				if want < tuning.Risks[tuning.BestRow][tuning.BestColumn]-1e-7 {
 					t.Errorf("%v: %v at λ = %v beats the choice", loss, k, lambda)
 				}
 			}
 		}
-		chosen := must(loss.QS(sp.Ridge(kernels[tuning.BestRow], lambdas[tuning.BestColumn])).Fit(t.Context(), data))
+		chosen := must(loss.QS(with(sp.Ridge(kernels[tuning.BestRow], lambdas[tuning.BestColumn]))).Fit(t.Context(), data))
 		if !slices.Equal(must(model.Alpha(data.X[0])), must(chosen.Alpha(data.X[0]))) {
 			t.Errorf("%v: the model is not the fit of its choice", loss)
 		}

@@ -13,7 +13,7 @@ import (
 // bad arguments still returns a Kernel, whose every use reports the cause.
 type Kernel struct{ spec kernel.Spec }
 
-// Linear is the kernel x·x′. It has no intercept; Polynomial(1, 1, 1) has one.
+// Linear is the kernel x·x′. It has no intercept: see Weighting.WithIntercept.
 func Linear() Kernel { return Kernel{kernel.Spec{Kind: kernel.Linear}} }
 
 // Polynomial is the kernel (γ x·x′ + offset)^degree.

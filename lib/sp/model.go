@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
-	"github.com/structpred/structpred/lib/internal/learner"
 	"github.com/structpred/structpred/lib/internal/minimize"
 	"github.com/structpred/structpred/lib/internal/model"
 	"github.com/structpred/structpred/lib/internal/store"
@@ -54,23 +53,18 @@ func (m Model[Z, Y]) PredictContext(ctx context.Context, x []float64) (Z, error)
 // PredictAll returns the prediction for each row of x.
 func (m Model[Z, Y]) PredictAll(ctx context.Context, x [][]float64) ([]Z, error) {
 	p, err := orZero(m.model).PredictRows(live(ctx), x)
-	return typedList[Z](warned(ctx, p)), err
+	return typedList[Z](orZero(m.model).Deliver(ctx, p)), err
 }
 
 // PredictData returns the prediction for each row of data, whose features must be
 // those of the training data. Its labels are not used, and may be missing.
 func (m Model[Z, Y]) PredictData(ctx context.Context, data Data[Y]) ([]Z, error) {
 	p, err := orZero(m.model).PredictInputs(live(ctx), unlabelled(&data))
-	return typedList[Z](warned(ctx, p)), err
+	return typedList[Z](orZero(m.model).Deliver(ctx, p)), err
 }
 
-// warned returns the outputs, once their notes have been reported.
-func warned(ctx context.Context, p learner.Predictions) []any {
-	model.Warn(ctx, p.Notes)
-	return p.Outputs
-}
-
-// Risk returns the mean loss of the model's predictions on test.
+// Risk returns the mean loss of the model's predictions on test. Where a ranking's
+// items have equal scores, its loss is averaged over their orders.
 func (m Model[Z, Y]) Risk(ctx context.Context, test Data[Y]) (float64, error) {
 	return orZero(m.model).Risk(live(ctx), plainData(&test))
 }

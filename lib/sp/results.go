@@ -93,7 +93,7 @@ type Decoded struct {
 	Loss      string
 	Predicted any       // a slice of the prediction type, such as []Set
 	Truth     any       // a slice of the label type
-	Losses    []float64 // of each row
+	Losses    []float64 // of each row, averaged over the orders of tied items
 	Risk      float64   // their mean
 
 	PredictedShape, TruthShape Shape

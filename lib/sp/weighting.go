@@ -11,6 +11,17 @@ func weightingOf(s weights.Spec) Weighting { return Weighting{weights.Weighting{
 // String describes the weighting and its settings.
 func (w Weighting) String() string { return w.weighting.String() }
 
+// WithIntercept returns the weighting with a constant term that is not
+// penalised, so that the weights sum to 1:
+//
+//	α(x) + (1 − Σ α_i(x))·v
+//
+// Labels far from zero then need no centring, and far from the training rows
+// the prediction is their typical label. For Ridge, Nystrom and AutoRidge, v makes
+// this the exact minimum, as with scikit-learn's fit_intercept. For TraceNorm the
+// labels' embedding is centred. Weights that already sum to 1 do not change.
+func (w Weighting) WithIntercept() Weighting { return Weighting{w.weighting.WithIntercept()} }
+
 // Ridge learns the weights of kernel ridge regression on n training rows:
 //
 //	α(x) = (K + nλI)⁻¹ k_x

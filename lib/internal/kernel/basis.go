@@ -59,8 +59,8 @@ func NewBasis(s Spec, x rows.Rows) (*Basis, error) {
 
 // NewDistances returns a Basis whose values are the distances d in a Gaussian
 // or Laplacian kernel exp(−γd). Rounding can leave them slightly below 0.
-func NewDistances(kind Kind, x rows.Rows) *Basis {
-	return &Basis{rows: x, fill: distances(kind, x, nil), name: "a distance"}
+func NewDistances(kind Kind, gamma float64, x rows.Rows) *Basis {
+	return &Basis{rows: x, fill: distances(kind, gamma, x, nil), name: "a distance"}
 }
 
 // Len returns the number of rows.

@@ -66,44 +66,49 @@ const maxExpanded = 1 << 25
 
 // distances computes squared Euclidean distances to the rows for Gaussian, and
 // L1 distances for Laplacian.
-func distances(kind Kind, x rows.Rows, f finisher) filler {
+// Errors in them matter as they do in exp(−γd).
+func distances(kind Kind, gamma float64, x rows.Rows, f finisher) filler {
 	index := sparseIndex(x)
 	switch sparse := index != nil && (index.nearOrigin() || rows.IsSparse(x) && x.Len()*x.Width() > maxExpanded); {
 	case sparse && kind == Laplacian:
-		return index.manhattan(f)
+		return index.manhattan(gamma, f)
 	case sparse:
-		return index.squaredDistances(f)
+		return index.squaredDistances(gamma, f)
 	case kind == Laplacian:
 		return manhattan(rows.Expand(x), f)
 	}
-	return squaredDistances(rows.Expand(x), f)
+	return squaredDistances(gamma, rows.Expand(x), f)
 }
 
 // squaredDistances takes ‖x − y‖² as the inner product of (−2x, ‖x‖², 1) and
 // (y, 1, ‖y‖²). Both are first centred, or features such as timestamps would
 // lose every digit of their differences.
-func squaredDistances(train [][]float64, f finisher) filler {
+func squaredDistances(gamma float64, train [][]float64, f finisher) filler {
 	d := len(train[0])
 	center := make([]float64, d)
 	for _, row := range train {
 		linalg.Axpy(1/float64(len(train)), row, center)
 	}
-	basis := linalg.New(len(train), d+2)
+	basis, norms := linalg.New(len(train), d+2), make([]float64, len(train))
 	for j, row := range train {
 		y := basis.Row(j)
 		floats.SubTo(y[:d], row, center)
-		y[d], y[d+1] = 1, linalg.Dot(y[:d], y[:d])
+		norms[j] = linalg.Dot(y[:d], y[:d])
+		y[d], y[d+1] = 1, norms[j]
 	}
+	r := newRemeasurer(gamma, norms)
 	return func(ctx context.Context, b block) error {
 		inputs := linalg.Borrow(b.x.Len(), d+2)
 		defer linalg.Return(inputs)
-		for i, row := range rows.Expand(b.x) {
+		dense := rows.Expand(b.x)
+		for i, row := range dense {
 			x := inputs.Row(i)
 			floats.SubTo(x[:d], row, center)
 			x[d], x[d+1] = linalg.Dot(x[:d], x[:d]), 1
 			floats.Scale(-2, x[:d])
 		}
 		return multiply(ctx, b, inputs, basis, func(i, lo, hi int) {
+			r.correct(b, i, lo, hi, inputs.At(i, d), func(j int) float64 { return linalg.SquaredDistance(dense[i], train[j]) })
 			b.zeroDiagonal(i, lo, hi)
 			f.finish(b, i, lo, hi)
 		})

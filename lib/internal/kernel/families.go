@@ -23,7 +23,7 @@ func (s Spec) filler(x rows.Rows) (filler, error) {
 			}
 		}), nil
 	case Gaussian, Laplacian:
-		return distances(s.Kind, x, func(d []float64) { linalg.Decay(s.Gamma, d) }), nil
+		return distances(s.Kind, s.Gamma, x, func(d []float64) { linalg.Decay(s.Gamma, d) }), nil
 	case Cosine:
 		dots := products(UnitRows(x), nil)
 		return func(ctx context.Context, b block) error {

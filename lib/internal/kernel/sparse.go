@@ -101,13 +101,13 @@ func (index *invertedIndex) products(f finisher) filler {
 	return index.filler(func(out, _ []float64) { clear(out) }, scatter, func(b block, i int) { f.finish(b, i, 0, b.out.Cols) })
 }
 
-func (index *invertedIndex) squaredDistances(f finisher) filler {
-	return index.distances(f, func(x []float64) float64 { return linalg.Dot(x, x) },
+func (index *invertedIndex) squaredDistances(gamma float64, f finisher) filler {
+	return index.distances(gamma, f, func(x []float64) float64 { return linalg.Dot(x, x) },
 		func(out []float64, v float64, c column) { scatter(out, -2*v, c) })
 }
 
-func (index *invertedIndex) manhattan(f finisher) filler {
-	return index.distances(f, func(x []float64) float64 { return floats.Norm(x, 1) },
+func (index *invertedIndex) manhattan(gamma float64, f finisher) filler {
+	return index.distances(gamma, f, func(x []float64) float64 { return floats.Norm(x, 1) },
 		func(out []float64, v float64, c column) {
 			for k, row := range c.rows {
 				out[row] += math.Abs(v-c.values[k]) - math.Abs(v) - math.Abs(c.values[k])
@@ -117,7 +117,7 @@ func (index *invertedIndex) manhattan(f finisher) filler {
 
 // distances starts from the sum of two norms, which is right for rows that
 // share no feature, and corrects it for each feature that they do share.
-func (index *invertedIndex) distances(f finisher, norm func([]float64) float64, correct func([]float64, float64, column)) filler {
+func (index *invertedIndex) distances(gamma float64, f finisher, norm func([]float64) float64, correct func([]float64, float64, column)) filler {
 	norms := make([]float64, index.rows.Len())
 	for j := range norms {
 		norms[j] = norm(index.rows.At(j).Value)
@@ -126,7 +126,10 @@ func (index *invertedIndex) distances(f finisher, norm func([]float64) float64, 
 		copy(out, norms)
 		floats.AddConst(norm(x), out)
 	}
+	r := newRemeasurer(gamma, norms)
 	return index.filler(start, correct, func(b block, i int) {
+		x := b.x.At(i)
+		r.correct(b, i, 0, b.out.Cols, norm(x.Value), func(j int) float64 { return norm(gaps(x, index.rows.At(j))) })
 		b.zeroDiagonal(i, 0, b.out.Cols)
 		f.finish(b, i, 0, b.out.Cols)
 	})

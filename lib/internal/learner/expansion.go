@@ -50,6 +50,9 @@ func (e expansion) pipeline(kind string, state any) (*Pipeline, error) {
 		Description: Description{Shared: e.Shared, History: e.History}, Scorer: scorer, PartWidth: e.PartWidth,
 		State: func() (spec.Record, error) { return spec.Pack(kind, state) },
 	}
+	if e.Rows != nil {
+		p.Resting = e.Bias
+	}
 	p.addFact("kernel", e.Kernel)
 	return p, nil
 }

@@ -36,6 +36,12 @@ type Pipeline struct {
 	// PerLabel, if not nil, turns a row's scores into its LabelScores. It must not return them uncopied.
 	PerLabel func(scores []float64) []float64
 
+	// Ties, if not nil, returns the items of a prediction that its scores leave unordered.
+	Ties func(z any, scores []float64) Ties
+
+	// Resting, if not nil, holds a part's scores where the kernel is 0 at every training row.
+	Resting []float64
+
 	State func() (spec.Record, error) // nil if it cannot be saved
 
 	Field *chain.Field // of a chain with probabilities
@@ -70,17 +76,26 @@ func (p *Pipeline) Save() (spec.Record, error) {
 }
 
 func (p *Pipeline) Predict(ctx context.Context, x rows.Rows) (Predictions, error) {
-	zs, errs := make([]any, x.Len()), make([]error, x.Len())
+	zs, errs, far := make([]any, x.Len()), make([]error, x.Len()), make([]bool, x.Len())
+	var ties []Ties
+	if p.Ties != nil {
+		ties = make([]Ties, x.Len())
+	}
+	rests := p.restingTest()
 	err := p.Each(ctx, x, p.Serial, func(i int, scores []float64) error {
 		if zs[i], errs[i] = p.Decode(ctx, x.At(i), scores); minimize.Failed(errs[i]) {
 			return errs[i]
+		}
+		far[i] = rests(scores)
+		if p.Ties != nil {
+			ties[i] = p.Ties(zs[i], scores)
 		}
 		return nil
 	})
 	if err != nil {
 		return Predictions{}, err
 	}
-	return Predictions{Outputs: zs}, countUnconverged(errs)
+	return Predictions{Outputs: zs, Notes: p.farNotes(ctx, x, far), ties: ties}, countUnconverged(errs)
 }
 
 // Each calls visit with the scores of each input's parts, one part after another.

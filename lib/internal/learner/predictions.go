@@ -2,6 +2,7 @@ package learner
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/structpred/structpred/lib/internal/loss"
 )
@@ -10,10 +11,25 @@ import (
 type Predictions struct {
 	Outputs []any
 	Notes   []string // what the user should know of these rows
+
+	ties []Ties // of each row; nil if the predictor has none
 }
 
-// Losses returns the loss of each prediction.
-func (p Predictions) Losses(l *loss.Loss, ys []any) ([]float64, error) { return l.Each(p.Outputs, ys) }
+// Losses returns the loss of each prediction, averaged over the orders of its tied items.
+func (p Predictions) Losses(l *loss.Loss, ys []any) ([]float64, error) {
+	losses, err := l.Each(p.Outputs, ys)
+	for i, ties := range p.ties {
+		if err == nil && ties != nil {
+			losses[i], err = ties.meanLoss(l, p.Outputs[i], ys[i], uint64(i))
+		}
+	}
+	return losses, err
+}
+
+// HasTies reports whether Losses may differ from the losses of the Outputs.
+func (p Predictions) HasTies() bool {
+	return slices.ContainsFunc(p.ties, func(t Ties) bool { return t != nil })
+}
 
 // unconverged counts the rows whose decoder stopped early.
 type unconverged struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/minimize"
+	"github.com/structpred/structpred/lib/internal/random"
 	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/internal/spec"
 	"github.com/structpred/structpred/lib/internal/weights"
@@ -17,11 +18,10 @@ import (
 // problemOf describes the problem to a weighting that tunes itself on the loss.
 func problemOf(l *loss.Loss, train dataset.Data, d loss.Decoder) weights.Problem {
 	parts, starts := train.Parts()
-	sample := func(limit int) (sampled []int) {
+	sample := func(seed uint64, limit int) (sampled []int) {
 		n := train.Len()
 		examples := min(max(int(float64(n)*float64(limit)/float64(parts.Len())), 1), n)
-		for k := range examples {
-			i := k * n / examples
+		for _, i := range random.Sample(seed, n, examples) {
 			for row := starts[i]; row < starts[i+1]; row++ {
 				sampled = append(sampled, row)
 			}
@@ -45,6 +45,9 @@ func problemOf(l *loss.Loss, train dataset.Data, d loss.Decoder) weights.Problem
 			z, err := d.Decode(ctx, own)
 			if minimize.Failed(err) {
 				return err
+			}
+			if ties := tiesOf(l, d.Sorts, z, own); ties != nil {
+				z = ties.shuffled(z, uint64(examples[k]))
 			}
 			losses[k], err = l.FiniteValue(z, train.Y[examples[k]])
 			return err

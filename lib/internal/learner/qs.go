@@ -47,7 +47,7 @@ func (q QS) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (Predicto
 }
 
 const noIntercept = "the linear kernel has no intercept, so its weights need not sum to 1 and continuous predictions " +
-	"can be far off: use sp.Polynomial(1, 1, 1)"
+	"can be far off: follow the weighting with .WithIntercept()"
 
 // lacksIntercept reports whether the decoder would divide by a Σ α_i that may be near 0.
 func lacksIntercept(l *loss.Loss, w weights.Weigher) bool {
@@ -59,6 +59,7 @@ func Decoding(l *loss.Loss, d loss.Decoder, w weights.Weigher, partWidth int) *P
 	p := &Pipeline{
 		Description: Description{Facts: w.Describe().Facts, Weigher: w, QS: true},
 		Scorer:      &weights.Sums{Weigher: w, U: d.U}, PartWidth: partWidth, Serial: l.Serial, State: w.Save,
+		Ties:   func(z any, theta []float64) Ties { return tiesOf(l, d.Sorts, z, theta) },
 		Decode: func(ctx context.Context, _ rows.Row, theta []float64) (any, error) { return d.Decode(ctx, theta) },
 	}
 	if lacksIntercept(l, w) {

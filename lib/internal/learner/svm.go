@@ -144,6 +144,7 @@ func svmPipeline(l *loss.Loss, oracle loss.Oracle, e expansion) (Predictor, erro
 		p.PerLabel = slices.Clone
 	}
 	p.Serial = l.Serial
+	p.Ties = func(z any, scores []float64) Ties { return tiesOf(l, true, z, scores) }
 	p.Decode = func(_ context.Context, _ rows.Row, scores []float64) (any, error) {
 		if err := oracle.CheckParts(len(scores) / oracle.Outputs); err != nil {
 			return nil, err

@@ -6,7 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/output"
@@ -76,4 +80,35 @@ func (o Ordinal) Bind(_ context.Context, ys []any) (Decoder, error) {
 func (o Ordinal) Affine() (Affine, error) {
 	r := float64(o.Classes - 1)
 	return Affine{Rank: r, C: r / 2, MaxF: math.Sqrt(r) / 2, MaxU: 1, F: times(-0.5, o.addSides), U: times(1, o.addSides)}, nil
+}
+
+// Misgivings warns of a loss on ordered classes whose names are in the order of
+// the alphabet, as a reader numbers them when it is not told otherwise.
+func (l *Loss) Misgivings(names []string) []string {
+	if !l.Ordered || len(names) < 3 || !slices.IsSorted(names) && !slices.IsSortedFunc(names, compareFolded) || countsUp(names) {
+		return nil
+	}
+	return []string{fmt.Sprintf("the loss takes the classes to be in the order %s, which is that of the alphabet: "+
+		"if that is wrong, read the file with sp.LabelNames(…), lowest first", strings.Join(names[:min(len(names), 8)], " < "))}
+}
+
+func compareFolded(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
+
+var firstNumber = regexp.MustCompile(`-?\d+(\.\d+)?`)
+
+// countsUp reports whether the names give their own order: by single letters,
+// or by numbers that rise.
+func countsUp(names []string) bool {
+	if !slices.ContainsFunc(names, func(name string) bool { return utf8.RuneCountInString(name) > 1 }) {
+		return !slices.Contains(names, "L") || !slices.Contains(names, "M") // not low, medium, high, nor small, medium, large
+	}
+	last := math.Inf(-1)
+	for _, name := range names {
+		number, err := strconv.ParseFloat(firstNumber.FindString(name), 64)
+		if err != nil || number <= last {
+			return false
+		}
+		last = number
+	}
+	return true
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/limit"
 	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/minimize"
+	"github.com/structpred/structpred/lib/internal/order"
 	"github.com/structpred/structpred/lib/internal/output"
 	"github.com/structpred/structpred/lib/internal/progress"
 	"github.com/structpred/structpred/lib/internal/random"
@@ -26,7 +27,8 @@ type Decoder struct {
 	// stops early it returns its best z and an error that wraps minimize.ErrNotConverged.
 	Decode func(ctx context.Context, theta []float64) (any, error)
 
-	Note string // what a model that decodes part by part should be warned of
+	Sorts bool   // θ has a score for each item, and the best ranking sorts them
+	Note  string // what a model that decodes part by part should be warned of
 }
 
 // direct returns the decoder whose decode cannot fail and is quick.
@@ -148,8 +150,8 @@ func (l *Loss) Profile(ctx context.Context, ys []any) (*embedding.Embedding, err
 	if l.SameType() {
 		candidates = ys
 	}
-	for k := range min(size, len(candidates)) {
-		if z := candidates[k*len(candidates)/min(size, len(candidates))]; l.Predictions.Member(z) == nil {
+	for _, z := range order.Pick(candidates, random.Sample(0, len(candidates), size)) {
+		if l.Predictions.Member(z) == nil {
 			zs = append(zs, z)
 		}
 	}

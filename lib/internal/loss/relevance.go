@@ -48,6 +48,13 @@ func (r Relevance) Agree(z, y any) error {
 
 func bySort(scores []float64) any { return order.Descending(scores) }
 
+// sorting returns the decoder that sorts by the weighted targets.
+func sorting(targets [][]float64) Decoder {
+	d := direct(embedding.Dense(targets), bySort)
+	d.Sorts = true
+	return d
+}
+
 // sortItems binds a decoder that sorts the items by their weighted targets.
 func (r Relevance) sortItems(ys []any, targets func(y any) []float64) (Decoder, error) {
 	if _, err := r.commonItems(ys); err != nil {
@@ -57,7 +64,7 @@ func (r Relevance) sortItems(ys []any, targets func(y any) []float64) (Decoder, 
 	for i, y := range ys {
 		all[i] = targets(y)
 	}
-	return direct(embedding.Dense(all), bySort), nil
+	return sorting(all), nil
 }
 
 // commonItems returns the number of items, which whole rows must all share.
@@ -81,7 +88,7 @@ func sortParts(ys []any, parts []int, targets func(y any) []float64, note string
 		}
 		all = append(all, t...)
 	}
-	d := direct(embedding.Dense(slices.Collect(slices.Chunk(all, 1))), bySort)
+	d := sorting(slices.Collect(slices.Chunk(all, 1)))
 	d.Note = note
 	return d, nil
 }

@@ -91,6 +91,7 @@ func (l *Learner) Fit(ctx context.Context, train dataset.Data) (*Model, error) {
 		fitted.Scaling = choice.Scaling.Learn(parts)
 		train.X = fitted.Scaling.Apply(train.X)
 	}
+	Warn(ctx, l.Loss.Misgivings(train.LabelNames))
 	p, err := choice.Spec.Fit(ctx, l.Loss, train)
 	if err != nil {
 		return nil, err

@@ -78,6 +78,13 @@ func (f *Fitted) Reuse(ctx context.Context, l *loss.Loss) (*Model, error) {
 	return New(l, f, p), nil
 }
 
+func (f *Fitted) String() string {
+	if f == nil {
+		return ErrEmpty.Error()
+	}
+	return fmt.Sprintf("%s, fitted to %d rows", f.Learner.Name, f.Rows)
+}
+
 // NoWeights is the error for a fit that is not QS.
 func (f *Fitted) NoWeights() error {
 	return fmt.Errorf("only a QS model has weights α, and this one is %s", f.Learner.Name)
@@ -89,7 +96,7 @@ func (m *Model) Summary() result.Summary {
 		return result.Summary{Title: "Model", Notes: []string{ErrEmpty.Error()}}
 	}
 	d := m.Predictor.Describe()
-	s := result.Summary{Title: m.Learner.Name, Notes: d.Notes}
+	s := result.Summary{Title: m.Learner.Name, Notes: slices.Concat(d.Notes, m.Loss.Misgivings(m.Train.LabelNames))}
 	s.Add("loss", "%s", m.Loss.Name)
 	features := "features"
 	if m.Train.PartWidth > 0 {

@@ -58,6 +58,15 @@ func Warn(ctx context.Context, notes []string) {
 	}
 }
 
+// Deliver returns predictions to a user who may score them, and warns of what would mislead.
+func (m *Model) Deliver(ctx context.Context, p learner.Predictions) []any {
+	Warn(ctx, p.Notes)
+	if p.HasTies() && m.Train.PartWidth > 0 {
+		progress.Warn(ctx, "some parts have equal scores and keep their order, which flatters a file that is sorted by relevance: Risk averages over their orders")
+	}
+	return p.Outputs
+}
+
 // PredictRows returns the prediction for each row of numbers.
 func (m *Model) PredictRows(ctx context.Context, x [][]float64) (learner.Predictions, error) {
 	if m.Predictor == nil {
@@ -149,7 +158,10 @@ func (m *Model) Risk(ctx context.Context, test dataset.Data) (float64, error) {
 // Caveats lists what should be said beside any figure from some predictions,
 // given the error that came with them.
 func (m *Model) Caveats(p learner.Predictions, early error) []string {
-	notes := slices.Concat(m.Predictor.Describe().Notes, p.Notes)
+	notes := slices.Concat(m.Summary().Notes, p.Notes)
+	if p.HasTies() {
+		notes = append(notes, "some items have equal scores, and the loss is averaged over their orders")
+	}
 	if early != nil {
 		notes = append(notes, early.Error())
 	}

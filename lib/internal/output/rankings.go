@@ -39,7 +39,7 @@ func Ranked(m int) Space {
 		return Rankings(m)
 	}
 	return Space{
-		Type: Ranking, Name: "rankings of any length", Shape: Shape{Kind: "ranking"}, Size: math.Inf(1),
+		Spec: sized("rankings", m), Type: Ranking, Name: "rankings of any length", Shape: Shape{Kind: "ranking"}, Size: math.Inf(1),
 		Member: func(v any) error { return checkRanking(v.([]int), len(v.([]int))) }, Format: formatRanking,
 	}
 }
@@ -96,7 +96,7 @@ func Relevant(m int) Space {
 		return Subsets(m)
 	}
 	return Space{
-		Type: Set, Name: "sets of relevant items", Shape: Shape{Kind: "set"}, Size: math.Inf(1),
+		Spec: sized("subsets", m), Type: Set, Name: "sets of relevant items", Shape: Shape{Kind: "set"}, Size: math.Inf(1),
 		Member: func(any) error { return nil }, Format: formatSet,
 	}
 }

@@ -17,9 +17,9 @@ var spaces = map[string]struct {
 	build func(n []int) Space
 }{
 	"classes":           {1, func(n []int) Space { return Classes(n[0]) }},
-	"subsets":           {1, func(n []int) Space { return Subsets(n[0]) }},
+	"subsets":           {1, func(n []int) Space { return Relevant(n[0]) }},
 	"subsets of a size": {2, func(n []int) Space { return SubsetsOfSize(n[0], n[1]) }},
-	"rankings":          {1, func(n []int) Space { return Rankings(n[0]) }},
+	"rankings":          {1, func(n []int) Space { return Ranked(n[0]) }},
 	"grades":            {1, func(n []int) Space { return Graded(n[0]) }},
 	"ratings":           {1, func(n []int) Space { return Ratings(n[0]) }},
 	"sequences":         {2, func(n []int) Space { return Sequences(n[0], n[1]) }},

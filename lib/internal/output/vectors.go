@@ -66,13 +66,8 @@ func formatCoordinates(v []float64) string {
 	return text
 }
 
-// FewRows returns at most 128 of the rows, evenly spread.
-func FewRows(rows [][]float64) (few [][]float64) {
-	for i := 0; i < len(rows); i += 1 + len(rows)/128 {
-		few = append(few, rows[i])
-	}
-	return few
-}
+// FewRows returns a fixed sample of at most 128 of the rows.
+func FewRows(rows [][]float64) [][]float64 { return order.Pick(rows, random.Sample(0, len(rows), 128)) }
 
 func pointIn(rng *rand.Rand, box minimize.Box) []float64 {
 	v := make([]float64, len(box.Lo))

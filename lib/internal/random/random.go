@@ -3,8 +3,11 @@ package random
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/structpred/structpred/lib/internal/order"
 )
 
 // New returns the generator behind every seeded call. Changing its second
@@ -43,4 +46,16 @@ func Digits(rng *rand.Rand, n, base int) []int {
 		digits[t] = rng.IntN(base)
 	}
 	return digits
+}
+
+// Sample returns k of the numbers below n, or all if there are no more, in
+// increasing order. It holds every smaller sample of the same seed. Unlike every
+// so-many-th row, it cannot fall in step with a pattern in a file.
+func Sample(seed uint64, n, k int) []int {
+	if k >= n {
+		return order.UpTo(n)
+	}
+	drawn := New(seed).Perm(n)[:k]
+	slices.Sort(drawn)
+	return drawn
 }

@@ -20,19 +20,26 @@ type Problem struct {
 	Targets linalg.Matrix // a row for each training row
 	HeldOut []int         // the rows to predict, each from all the others; increasing
 
+	// Constant, if not nil, is a feature whose coefficient is not penalised: an
+	// intercept. With q its unit vector, the fit is qqᵀ·Targets plus a ridge
+	// regression on what is left when q is projected out of everything.
+	Constant []float64
+
 	gram, probes linalg.Matrix
 }
 
 // A Path holds one kernel's reduction A = Q·B·Qᵀ, where A is K, or XᵀX in the
 // primal. It is valid until its Problem makes another.
 type Path struct {
-	problem *Problem
-	primal  bool
-	probes  linalg.Matrix // Qᵀ times a column for each held-out row: its indicator, or in the primal its features
-	targets linalg.Matrix // Qᵀ·Targets, or in the primal Qᵀ·Xᵀ·Targets
-	factors []linalg.BandFactor
-	forms   linalg.Matrix // probeᵀ·(B + shift·I)⁻¹·probe, a row for each factor
-	slot    []int         // of each shift among the factors; −1 if it has none
+	problem     *Problem
+	primal      bool
+	probes      linalg.Matrix // Qᵀ times a column for each held-out row: its indicator, or in the primal its features
+	targets     linalg.Matrix // Qᵀ·Targets, or in the primal Qᵀ·Xᵀ·Targets
+	factors     []linalg.BandFactor
+	forms       linalg.Matrix // probeᵀ·(B + shift·I)⁻¹·probe, a row for each factor
+	shifts      []float64
+	unit, along []float64 // q and qᵀ·Targets; nil without an intercept
+	slot        []int     // of each shift among the factors; −1 if it has none
 }
 
 // Gram returns the n×n matrix whose lower triangle Dual reads.
@@ -45,6 +52,8 @@ func (p *Problem) Gram() linalg.Matrix {
 
 // Dual prepares the given shifts of the kernel matrix in p.Gram(), which it overwrites.
 func (p *Problem) Dual(ctx context.Context, shifts []float64) (*Path, error) {
+	q := p.unit()
+	projectGram(p.Gram(), q)
 	r, err := linalg.Reduce(ctx, p.Gram(), bandWidth)
 	if err != nil {
 		return nil, err
@@ -61,13 +70,17 @@ func (p *Problem) Dual(ctx context.Context, shifts []float64) (*Path, error) {
 	if err != nil {
 		return nil, err
 	}
-	path := &Path{problem: p, probes: p.probes, targets: p.Targets.Clone()}
+	path := &Path{problem: p, probes: p.probes, targets: p.Targets.Clone(), unit: q}
+	project(path.targets, q)
 	return path, path.prepare(ctx, r, shifts)
 }
 
-// Primal prepares the given shifts of the linear kernel on the rows of x.
+// Primal prepares the given shifts of the linear kernel on the rows of x,
+// which it may overwrite.
 func (p *Problem) Primal(ctx context.Context, x linalg.Matrix, shifts []float64) (*Path, error) {
-	path := &Path{problem: p, primal: true, probes: linalg.New(x.Cols, len(p.HeldOut))}
+	path := &Path{problem: p, primal: true, probes: linalg.New(x.Cols, len(p.HeldOut)), unit: p.unit()}
+	project(x, path.unit)
+	path.along = along(p.Targets, path.unit)
 	for k, row := range p.HeldOut {
 		path.probes.Slice(0, x.Cols, k, k+1).CopyTransposed(x.RowSlice(row, row+1))
 	}
@@ -90,6 +103,7 @@ func (p *Path) prepare(ctx context.Context, r *linalg.Reduction, shifts []float6
 	if err := r.Rotate(ctx, p.targets); err != nil {
 		return err
 	}
+	p.shifts = shifts
 	factors, errs := make([]linalg.BandFactor, len(shifts)), make([]error, len(shifts))
 	err := linalg.For(ctx, len(shifts), 1, func(k, _ int) { factors[k], errs[k] = r.Factor(shifts[k]) })
 	if err != nil {
@@ -123,6 +137,14 @@ func (p *Path) Predict(ctx context.Context, out linalg.Matrix, k int) error {
 	}
 	for i, form := range p.forms.Row(p.slot[k]) {
 		row, own := out.Row(i), p.problem.Targets.Row(p.problem.HeldOut[i])
+		if p.unit != nil {
+			if q := p.unit[p.problem.HeldOut[i]]; p.primal {
+				linalg.Axpy(q, p.along, row)
+				form += q * q
+			} else if form -= q * q / p.shifts[k]; !(form > 0) {
+				return linalg.ErrNotPositive
+			}
+		}
 		if p.primal { // row holds the fitted values, and form is the leverage
 			if !(form < 1) {
 				return linalg.ErrNotPositive

@@ -76,7 +76,7 @@ func (s Kind) learnSparse(x rows.Rows) Transform {
 			low[j], high[j] = min(low[j], 0), max(high[j], 0)
 		}
 		switch {
-		case low[j] == high[j]:
+		case isConstant(low[j], high[j]):
 			t.Scale[j] = 1
 		case s == UnitRange:
 			t.Scale[j] = high[j] - low[j]
@@ -87,6 +87,11 @@ func (s Kind) learnSparse(x rows.Rows) Transform {
 	return t
 }
 
+// isConstant reports whether a column differs only by rounding. Scaling up its
+// last few digits would make any real difference in a new row huge.
+func isConstant(low, high float64) bool { return high-low <= 1e-13*max(math.Abs(low), math.Abs(high)) }
+
+// ranges returns the least value of each column and its span, which is 0 for a constant.
 func ranges(x [][]float64) (low, spans []float64) {
 	low, spans = slices.Clone(x[0]), slices.Clone(x[0])
 	for _, row := range x {
@@ -94,8 +99,10 @@ func ranges(x [][]float64) (low, spans []float64) {
 			low[j], spans[j] = min(low[j], v), max(spans[j], v)
 		}
 	}
-	for j := range spans {
-		spans[j] -= low[j]
+	for j, high := range spans {
+		if spans[j] -= low[j]; isConstant(low[j], high) {
+			spans[j] = 0
+		}
 	}
 	return low, spans
 }
@@ -149,8 +156,9 @@ func standardizing(x [][]float64, width int) Transform {
 			s.Scale[j] += (v - s.Mean[j]) * (v - s.Mean[j])
 		}
 	}
+	_, spans := ranges(x)
 	for j, squares := range s.Scale {
-		if s.Scale[j] = math.Sqrt(squares / n); s.Scale[j] == 0 {
+		if s.Scale[j] = math.Sqrt(squares / n); s.Scale[j] == 0 || spans[j] == 0 {
 			s.Scale[j] = 1
 		}
 	}

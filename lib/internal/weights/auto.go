@@ -112,6 +112,10 @@ func (r *tunedRidge) Regress(ctx context.Context, u *embedding.Embedding) (Regre
 	}, err
 }
 
+func (r *tunedRidge) leverages(ctx context.Context, x rows.Rows) ([]float64, error) {
+	return leverages(ctx, r.Weigher, r.tuning.Transform.Apply(x))
+}
+
 func (r *tunedRidge) Describe() Description {
 	s, d := r.tuning, r.Weigher.Describe()
 	search := append([]string{fmt.Sprintf("%s, best of %d settings", s.Loss, len(s.Rows)*len(s.Columns))}, s.Notes...)

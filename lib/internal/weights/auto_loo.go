@@ -15,6 +15,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/kernel"
 	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/memory"
+	"github.com/structpred/structpred/lib/internal/order"
 	"github.com/structpred/structpred/lib/internal/progress"
 	"github.com/structpred/structpred/lib/internal/ridgepath"
 	"github.com/structpred/structpred/lib/internal/rows"
@@ -69,11 +70,16 @@ func (t kernelTrial) risks() []float64 {
 	return risks
 }
 
-// leaveOneOut scores kernels on a problem.
+// leaveOneOut scores kernels on a problem. The m copies of a row are left out
+// together, or each would predict the others. They are merged for that into one
+// row, whose features and mean target are multiplied by √m.
 type leaveOneOut struct {
 	problem      Problem
 	lambdas      []float64 // nil for defaultShifts
 	rows, scored []int     // of the problem; the second are among the first
+	copies       [][]int   // the rows that each merged row stands for
+	roots        []float64 // √m of each merged row
+	slots        []int     // the place among path.HeldOut of each scored row
 	path         ridgepath.Problem
 	lanes        []ridgepath.Problem // copies of path, each with its own workspace
 
@@ -88,13 +94,10 @@ func (s Auto) newLeaveOneOut(p Problem) (*leaveOneOut, error) {
 	if s.SearchRows == 0 && s.allPrimal(p.X.Len(), p.X.Width()) && !p.U.Identity {
 		limit = max(limit, maxCoefficients/max(p.U.Width, p.X.Width()))
 	}
-	l := &leaveOneOut{problem: p, lambdas: s.Lambdas, rows: p.Sample(limit)}
-	l.scored = l.rows
-	if limit := cmp.Or(s.ScoredRows, max(leastScoredRows, scoredValues/max(p.U.Width, 1))); limit < len(l.rows) {
-		l.scored = p.Sample(limit)
-		l.rows = withRows(l.rows, l.scored)
-	}
-	n, width := len(l.rows), p.U.Width
+	l := &leaveOneOut{problem: p, lambdas: s.Lambdas, rows: p.Sample(s.Seed, limit)}
+	l.scored = p.Sample(s.Seed, min(limit, cmp.Or(s.ScoredRows, max(leastScoredRows, scoredValues/max(p.U.Width, 1)))))
+	l.merge()
+	n, width := len(l.copies), p.U.Width
 	if l.throughAlpha = p.U.Identity || width > n; l.throughAlpha {
 		width = n
 	}
@@ -105,18 +108,16 @@ func (s Auto) newLeaveOneOut(p Problem) (*leaveOneOut, error) {
 	if err := memory.Check(fmt.Sprintf("a search on %d rows", n), values); err != nil {
 		return nil, fmt.Errorf("%w; lower SearchRows or ScoredRows", err)
 	}
-	l.path.Targets, l.predicted = linalg.New(n, width), linalg.New(len(l.scored), width)
-	if l.theta = l.predicted; l.throughAlpha {
+	l.path.Targets, l.predicted, l.theta = linalg.New(n, width), linalg.New(len(l.path.HeldOut), width), linalg.New(len(l.scored), p.U.Width)
+	if l.throughAlpha {
 		l.path.Targets.AddDiagonal(1)
-		l.theta = linalg.New(len(l.scored), p.U.Width)
+	} else {
+		for k := range l.copies {
+			l.addTarget(l.path.Targets.Row(k), 1, k)
+		}
 	}
-	for k, row := range l.rows {
-		if !l.throughAlpha {
-			p.U.Add(l.path.Targets.Row(k), 1, row)
-		}
-		if _, scored := slices.BinarySearch(l.scored, row); scored {
-			l.path.HeldOut = append(l.path.HeldOut, k)
-		}
+	if p.Intercept {
+		l.path.Constant = l.roots
 	}
 	lanes := min(runtime.GOMAXPROCS(0), maxLanes)
 	if memory.Check("lanes", float64(4*lanes)*values) != nil {
@@ -126,19 +127,38 @@ func (s Auto) newLeaveOneOut(p Problem) (*leaveOneOut, error) {
 	return l, nil
 }
 
-// withRows returns as many rows as it is given, in increasing order, with all
-// of the wanted ones among them.
-func withRows(rows, wanted []int) []int {
-	others := slices.DeleteFunc(slices.Clone(rows), func(row int) bool {
-		_, found := slices.BinarySearch(wanted, row)
-		return found
-	})
-	all, room := slices.Clone(wanted), len(rows)-len(wanted)
-	for k := range room {
-		all = append(all, others[k*len(others)/room])
+// merge finds the copies among the rows, and which of the merged rows are scored.
+func (l *leaveOneOut) merge() {
+	slot := make(map[int]int, len(l.scored))
+	for k, places := range rows.Copies(l.problem.X.Pick(l.rows)) {
+		copies, held := order.Pick(l.rows, places), len(l.path.HeldOut)
+		l.copies, l.roots = append(l.copies, copies), append(l.roots, math.Sqrt(float64(len(copies))))
+		for _, row := range copies {
+			if _, scored := slices.BinarySearch(l.scored, row); scored {
+				slot[row], l.path.HeldOut = held, append(l.path.HeldOut[:held], k)
+			}
+		}
 	}
-	slices.Sort(all)
-	return all
+	for _, row := range l.scored {
+		l.slots = append(l.slots, slot[row])
+	}
+}
+
+// distinct returns one row for each merged row.
+func (l *leaveOneOut) distinct() (firsts []int) {
+	for _, copies := range l.copies {
+		firsts = append(firsts, copies[0])
+	}
+	return firsts
+}
+
+func (l *leaveOneOut) hasCopies() bool { return len(l.copies) < len(l.rows) }
+
+// addTarget adds a multiple of merged row k's target to theta.
+func (l *leaveOneOut) addTarget(theta []float64, weight float64, k int) {
+	for _, row := range l.copies[k] {
+		l.problem.U.Add(theta, weight/l.roots[k], row)
+	}
 }
 
 // tryAll reduces a few kernels side by side, which fills the serial stretches
@@ -189,12 +209,15 @@ func (l *leaveOneOut) reduce(ctx context.Context, lane *ridgepath.Problem, k ker
 	shifts := func() []float64 {
 		if lambdas = l.lambdas; lambdas == nil {
 			lambdas = slices.Clone(defaultShifts)
-			floats.Scale(cmp.Or(math.Abs(trace)/float64(x.Len()), 1)/n, lambdas)
+			floats.Scale(cmp.Or(math.Abs(trace)/float64(len(l.rows)), 1)/n, lambdas)
 		}
 		return floats.ScaleTo(make([]float64, len(lambdas)), n, lambdas)
 	}
 	if primal(k, x.Len(), x.Width()) {
 		features := linalg.FromRows(rows.Expand(x))
+		for i, root := range l.roots {
+			floats.Scale(root, features.Row(i))
+		}
 		trace = linalg.Dot(features.Data, features.Data)
 		path, err = lane.Primal(ctx, features, shifts())
 		return path, lambdas, err
@@ -207,7 +230,11 @@ func (l *leaveOneOut) reduce(ctx context.Context, lane *ridgepath.Problem, k ker
 	if err := basis.GramInto(ctx, gram); err != nil {
 		return nil, nil, err
 	}
-	for i := range x.Len() {
+	for i, root := range l.roots {
+		if row := gram.Row(i)[:i+1]; l.hasCopies() {
+			floats.Mul(row, l.roots[:i+1])
+			floats.Scale(root, row)
+		}
 		trace += gram.At(i, i)
 	}
 	path, err = lane.Dual(ctx, shifts())
@@ -220,14 +247,16 @@ func (l *leaveOneOut) score(ctx context.Context) (looScore, error) {
 	err := linalg.For(ctx, len(l.scored), 64, func(lo, hi int) {
 		residual := make([]float64, u.Width)
 		for i := lo; i < hi && ctx.Err() == nil; i++ {
-			theta := l.theta.Row(i)
+			theta, predicted, own := l.theta.Row(i), l.predicted.Row(l.slots[i]), l.path.HeldOut[l.slots[i]]
 			if l.throughAlpha {
 				clear(theta)
-				for k, alpha := range l.predicted.Row(i) {
-					if k != l.path.HeldOut[i] {
-						u.Add(theta, alpha, l.rows[k])
+				for k, alpha := range predicted {
+					if k != own {
+						l.addTarget(theta, alpha/l.roots[own], k)
 					}
 				}
+			} else {
+				floats.ScaleTo(theta, 1/l.roots[own], predicted)
 			}
 			copy(residual, theta)
 			u.Add(residual, -1, l.scored[i])

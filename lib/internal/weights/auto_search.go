@@ -47,7 +47,7 @@ func (s Auto) Search(ctx context.Context, p Problem) (Tuning, error) {
 	if err != nil {
 		return Tuning{}, err
 	}
-	families, err := s.families(ctx, p.X, loo.rows)
+	families, err := s.families(ctx, p, loo.distinct())
 	if err != nil {
 		return Tuning{}, err
 	}
@@ -78,9 +78,9 @@ func (s Auto) Search(ctx context.Context, p Problem) (Tuning, error) {
 	return s.choose(families, loo)
 }
 
-// families lists what is tried first, on the given rows of x.
-func (s Auto) families(ctx context.Context, x rows.Rows, sampled []int) ([]*kernelFamily, error) {
-	scalings := s.Scalings
+// families lists what is tried first, on the given rows.
+func (s Auto) families(ctx context.Context, p Problem, sampled []int) ([]*kernelFamily, error) {
+	x, scalings := p.X, s.Scalings
 	if scalings == nil && s.Kernels != nil {
 		scalings = []scale.Kind{scale.Unscaled}
 	} else if scalings == nil {
@@ -93,7 +93,7 @@ func (s Auto) families(ctx context.Context, x rows.Rows, sampled []int) ([]*kern
 		scaled, kernels := transform.Apply(sample), s.Kernels
 		if kernels == nil {
 			var err error
-			if kernels, err = defaultKernels(ctx, scaled, kind); err != nil {
+			if kernels, err = defaultKernels(ctx, scaled, kind != scale.ZScores || p.Intercept); err != nil {
 				return nil, err
 			}
 		}
@@ -104,9 +104,9 @@ func (s Auto) families(ctx context.Context, x rows.Rows, sampled []int) ([]*kern
 	return families, nil
 }
 
-func defaultKernels(ctx context.Context, x rows.Rows, s scale.Kind) ([]kernel.Spec, error) {
+func defaultKernels(ctx context.Context, x rows.Rows, linear bool) ([]kernel.Spec, error) {
 	var kernels []kernel.Spec
-	if s != scale.ZScores { // on centred features it could not learn a mean
+	if linear { // on centred features it needs an intercept to learn a mean
 		kernels = append(kernels, kernel.Spec{Kind: kernel.Linear})
 	}
 	squared, manhattan, err := kernel.MeanDistances(ctx, x)
@@ -187,6 +187,9 @@ func (s Auto) choose(families []*kernelFamily, loo *leaveOneOut) (Tuning, error)
 	}
 	if len(loo.scored) < len(loo.rows) {
 		state.Notes = append(state.Notes, fmt.Sprintf("scored on %d rows", len(loo.scored)))
+	}
+	if loo.hasCopies() {
+		state.Notes = append(state.Notes, "the copies of a row are left out together")
 	}
 	return state, nil
 }

@@ -165,3 +165,15 @@ func (r *featureRidge) Regress(ctx context.Context, u *embedding.Embedding) (Reg
 	}
 	return linearIn(r.features, coefficients), linalg.CholeskySolve(ctx, r.factor, coefficients)
 }
+
+// leverages uses h_i = ‖L⁻¹φ_i‖², which takes one pass over the rows and not one for each.
+func (r *featureRidge) leverages(ctx context.Context, _ rows.Rows) ([]float64, error) {
+	own := make([]float64, r.x.Len())
+	return own, r.features.stream(ctx, r.x, r.factor.Rows, func(from int, phi linalg.Matrix) error {
+		err := linalg.SolveRight(ctx, linalg.Trans, r.factor, phi)
+		for i := range phi.Rows {
+			own[from+i] = linalg.Dot(phi.Row(i), phi.Row(i))
+		}
+		return err
+	})
+}

@@ -94,15 +94,11 @@ func (r *linearRidge) Alpha(ctx context.Context, x rows.Rows) (linalg.Matrix, er
 // maxLeftOut bounds leverages, which take a solve for each row.
 const maxLeftOut = 5000
 
-func (r *linearRidge) leverages(ctx context.Context, own []float64, from int) error {
-	if r.x.Len() > maxLeftOut {
-		return fmt.Errorf("%v can leave out each of at most %d rows, and there are %d: use sp.Nystrom", r, maxLeftOut, r.x.Len())
+func (r *linearRidge) leverages(ctx context.Context, x rows.Rows) ([]float64, error) {
+	if x.Len() > maxLeftOut {
+		return nil, fmt.Errorf("%v can leave out each of at most %d rows, and there are %d: use sp.Nystrom", r, maxLeftOut, x.Len())
 	}
-	alpha, err := r.Alpha(ctx, rows.Range(r.x, from, from+len(own)))
-	for i := 0; i < len(own) && err == nil; i++ {
-		own[i] = alpha.At(i, from+i)
-	}
-	return err
+	return diagonalOfAlpha(ctx, r, x)
 }
 
 func (r *linearRidge) CheaperToRegress(width, inputs int) bool {
@@ -118,7 +114,7 @@ func (r *linearRidge) Regress(ctx context.Context, u *embedding.Embedding) (Regr
 }
 
 func (r *linearRidge) Describe() Description {
-	return Description{Facts: []result.Fact{
+	return Description{SumsToOne: true, Facts: []result.Fact{
 		{Name: "λ", Value: fmt.Sprintf("%.4g", r.Lambda)}, {Name: "solver", Value: "iterative, with an intercept"},
 	}}
 }

@@ -38,7 +38,7 @@ func (s NadarayaWatson) Fit(_ context.Context, p Problem) (_ Weigher, err error)
 		return w, err
 	}
 	// Shifting the distances keeps the shares right where every value would underflow.
-	w.basis = kernel.NewDistances(k.Kind, p.X)
+	w.basis = kernel.NewDistances(k.Kind, k.Gamma, p.X)
 	w.weigh = func(distances []float64, x rows.Row) error {
 		floats.AddConst(-floats.Min(distances), distances)
 		linalg.Decay(k.Gamma, distances)
@@ -74,7 +74,7 @@ func (s Neighbors) Fit(_ context.Context, p Problem) (Weigher, error) {
 	}
 	train := p.X
 	return &localWeights{
-		spec: s, fact: result.Fact{Name: "neighbours", Value: fmt.Sprint(k)}, basis: kernel.NewDistances(kernel.Gaussian, train),
+		spec: s, fact: result.Fact{Name: "neighbours", Value: fmt.Sprint(k)}, basis: kernel.NewDistances(kernel.Gaussian, 0, train),
 		weigh: func(distances []float64, x rows.Row) error {
 			nearest := nearestRows(k, distances, x, train)
 			clear(distances)
@@ -127,6 +127,8 @@ func (w *localWeights) Regress(_ context.Context, u *embedding.Embedding) (Regre
 	return throughAlpha(w, u), nil
 }
 
-func (w *localWeights) Describe() Description { return Description{Facts: []result.Fact{w.fact}} }
+func (w *localWeights) Describe() Description {
+	return Description{Facts: []result.Fact{w.fact}, SumsToOne: true}
+}
 
 func (w *localWeights) Save() (spec.Record, error) { return specs.Pack(w.spec) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/structpred/structpred/lib/internal/kernel"
 	"github.com/structpred/structpred/lib/internal/limit"
@@ -39,9 +38,7 @@ func (s Nystrom) Check() error {
 func (s Nystrom) Fit(ctx context.Context, p Problem) (Weigher, error) {
 	var centers rows.Rows = rows.Dense(s.Centers)
 	if s.Centers == nil {
-		drawn := random.New(s.Seed).Perm(p.X.Len())[:min(s.Count, p.X.Len())]
-		slices.Sort(drawn)
-		centers = p.X.Pick(drawn)
+		centers = p.X.Pick(random.Sample(s.Seed, p.X.Len(), s.Count))
 	} else if err := checkCenters(s.Centers, p.X); err != nil {
 		return nil, err
 	}

@@ -123,15 +123,17 @@ func (r *dualRidge) Describe() Description { return r.describe("exact") }
 
 // leverages uses 1 − h_i = nλ‖L⁻¹e_i‖². L⁻¹e_i is 0 before i, which leaves a
 // sixth of the work of α.
-func (r *dualRidge) leverages(ctx context.Context, own []float64, from int) error {
+func (r *dualRidge) leverages(ctx context.Context, _ rows.Rows) ([]float64, error) {
 	n := r.basis.Len()
-	units := linalg.New(len(own), n-from)
-	units.Slice(0, len(own), 0, len(own)).AddDiagonal(1)
-	err := r.factor.From(from).Forward(ctx, linalg.ByRows, units)
-	for i := range own {
-		own[i] = 1 - float64(n)*r.Lambda*linalg.Dot(units.Row(i), units.Row(i))
-	}
-	return err
+	return inBatches(ctx, n, func(own []float64, from int) error {
+		units := linalg.New(len(own), n-from)
+		units.Slice(0, len(own), 0, len(own)).AddDiagonal(1)
+		err := r.factor.From(from).Forward(ctx, linalg.ByRows, units)
+		for i := range own {
+			own[i] = 1 - float64(n)*r.Lambda*linalg.Dot(units.Row(i), units.Row(i))
+		}
+		return err
+	})
 }
 
 // primalRidge is Ridge with the linear kernel.

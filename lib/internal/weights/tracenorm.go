@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/structpred/structpred/lib/internal/embedding"
 	"github.com/structpred/structpred/lib/internal/kernel"
 	"github.com/structpred/structpred/lib/internal/linalg"
@@ -53,7 +55,14 @@ func (s TraceNorm) Fit(ctx context.Context, p Problem) (Weigher, error) {
 	if err != nil {
 		return nil, err
 	}
-	fit, err := tracenorm.Fit(ctx, gram, u.Block(0, u.Rows), lambda)
+	targets := u.Block(0, u.Rows)
+	if p.Intercept {
+		mean := u.Sum(equalWeights(u.Rows))
+		for i := range targets.Rows {
+			floats.Sub(targets.Row(i), mean)
+		}
+	}
+	fit, err := tracenorm.Fit(ctx, gram, targets, lambda)
 	if err != nil {
 		return nil, ExplainFactorization(err, lambda)
 	}

@@ -35,13 +35,15 @@ type Problem struct {
 	U    *embedding.Embedding // the one that Regress will be given first
 	Loss string
 
+	Intercept bool // the weights will be given an intercept, which the fit should allow for
+
 	// Profile returns an embedding of the labels for when U is the identity,
 	// which says nothing of how they relate.
 	Profile func(ctx context.Context) (*embedding.Embedding, error)
 
-	// Sample picks about limit rows, spread evenly and in increasing order, and
-	// never splits a structured input. It returns every row if there are no more.
-	Sample func(limit int) []int
+	// Sample draws about limit rows, as random.Sample does, and never splits a
+	// structured input.
+	Sample func(seed uint64, limit int) []int
 
 	// Losses decodes theta, whose row k is the θ of training row rows[k], and
 	// returns the loss of each example among rows, which came from Sample.
@@ -77,6 +79,7 @@ type Description struct {
 	Tuning *Tuning       // nil if it searched for nothing
 
 	Linear     bool // the kernel is linear and has no intercept, so Σ α_i may be near 0
+	SumsToOne  bool // Σ α_i is 1 at every input
 	ForOneLoss bool // the weights depend on the labels and the loss
 }
 

@@ -44,6 +44,6 @@ func blurred(data words, width float64) words {
 }
 
 func meanSquaredDistance(ctx context.Context, data words) (float64, error) {
-	squared, _, err := kernel.MeanDistances(ctx, slices.Collect(slices.Chunk(slices.Concat(data.X...), data.PartWidth)))
+	squared, _, err := kernel.MeanDistances(ctx, rows.Dense(slices.Collect(slices.Chunk(slices.Concat(data.X...), data.PartWidth))))
 	return squared, err
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/structpred/structpred/lib/internal/order"
+	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/internal/ssvm"
 	"github.com/structpred/structpred/lib/sp"
 )
@@ -67,7 +68,7 @@ func fitPairs(ctx context.Context, train queries, c float64) ([]float64, error) 
 		documents = slices.AppendSeq(documents, slices.Chunk(train.X[i], train.PartWidth))
 		p.Starts, p.Examples = append(p.Starts, len(documents)), append(p.Examples, partialOrder(y))
 	}
-	p.Basis = ssvm.NewLinear(documents, 1, false)
+	p.Basis = ssvm.NewLinear(rows.Dense(documents), 1, false)
 	solution, err := ssvm.Solve(ctx, p, ssvm.Settings{Tolerance: 0.001, MaxPasses: 200})
 	if err == nil && !solution.Converged {
 		err = fmt.Errorf("the SVM with C = %v did not converge", c)

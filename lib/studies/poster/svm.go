@@ -11,6 +11,7 @@ import (
 
 	"github.com/structpred/structpred/lib/internal/kernel"
 	"github.com/structpred/structpred/lib/internal/linalg"
+	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/sp"
 	"github.com/structpred/structpred/lib/studies/internal/study"
 )
@@ -78,13 +79,13 @@ func (s *svmSearch) starts(ctx context.Context) (settings []svmSetting) {
 	binary := !slices.ContainsFunc(slices.Concat(s.data.X...), func(v float64) bool { return v != 0 && v != 1 })
 	standardized, err := s.data.Standardize(s.data)
 	s.err = cmp.Or(s.err, err)
-	for i, rows := range [][][]float64{sp.Unscaled: s.data.X, sp.ZScores: standardized.X, sp.UnitRange: unitRange(s.data.X)} {
+	for i, scaled := range []rows.Dense{sp.Unscaled: s.data.X, sp.ZScores: standardized.X, sp.UnitRange: unitRange(s.data.X)} {
 		scaling := sp.Scaling(i)
-		squared, manhattan, err := kernel.MeanDistances(ctx, rows)
+		squared, manhattan, err := kernel.MeanDistances(ctx, scaled)
 		s.err = cmp.Or(s.err, err)
 		norm := 0.0
-		for _, x := range rows {
-			norm += floats.Dot(x, x) / float64(len(rows))
+		for _, x := range scaled {
+			norm += floats.Dot(x, x) / float64(len(scaled))
 		}
 		settings = append(settings,
 			svmSetting{scaling, func(float64) sp.Kernel { return sp.Linear() }, 0, cost / norm, 0},
