@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/structpred/structpred/interp/internal/extend"
 	"github.com/structpred/structpred/interp/internal/worker"
 	"github.com/structpred/structpred/lib/atomicfile"
 )
@@ -36,6 +37,7 @@ func magics() []magic {
 		{"%%time", "CODE", "%time for the rest of the cell", (*Session).time},
 		{"%%timeit", "CODE", "%timeit for the rest of the cell", (*Session).timeit},
 		{"%load", "FILE", "run a file as if it were a cell", (*Session).load},
+		{"%get", "[MODULE[@VERSION]]", "make a Go module importable, or list those fetched", (*Session).get},
 		{"%export", "FILE.go", "write the session as a Go program", (*Session).export},
 		{"%history", "[N | FROM-TO]", "list the cells run so far, the last N, or a range", (*Session).listHistory},
 		{"%replay", "[1-4,6]", "run what succeeded again, or some cells, in a new worker", (*Session).replay},
@@ -156,7 +158,7 @@ func (s *Session) load(ctx context.Context, p piece) (Result, *Error) {
 }
 
 // exportHeader marks the files that %export may overwrite.
-const exportHeader = "// Exported from a structpred session.\n\n"
+const exportHeader = extend.ExportHeader
 
 func (s *Session) export(ctx context.Context, p piece) (Result, *Error) {
 	path := s.path(p.text)
@@ -182,7 +184,7 @@ func (s *Session) export(ctx context.Context, p piece) (Result, *Error) {
 		return Result{}, failf("%%export: %v", err)
 	}
 	s.printf("Wrote %s.\n", path)
-	return Result{}, nil
+	return Result{}, s.exportModule(path, reply.Text)
 }
 
 func (s *Session) listHistory(_ context.Context, p piece) (Result, *Error) {
@@ -212,6 +214,7 @@ func (s *Session) listHistory(_ context.Context, p piece) (Result, *Error) {
 
 func (s *Session) reset(context.Context, piece) (Result, *Error) {
 	s.stopWorker()
+	s.imports.forget()
 	s.journal = journal{dir: s.dir}
 	_, err := s.worker()
 	return Result{}, err

@@ -23,16 +23,20 @@ func (s *Session) worker() (*worker.Process, *Error) {
 		s.dir = ""
 		return nil, failf("cannot return to the working directory, so the next cell runs in the first one: %v", err)
 	}
-	p, err := worker.Start(worker.Config{
-		Dir: s.dir, Env: s.env, Args: s.options.Args, Stdin: s.options.Stdin, OneStream: s.options.OneStream,
-		Stdout: s.out.stdout, Stderr: s.out.stderr, Display: s.out.display, Late: s.out.late, Input: s.out.input,
-	})
+	p, err := s.start(s.imports.program(), s.env)
 	if err != nil {
 		return nil, failf("%v", err)
 	}
 	s.process = p
 	go s.watch(p)
 	return p, nil
+}
+
+func (s *Session) start(program string, env []string) (*worker.Process, error) {
+	return worker.Start(worker.Config{
+		Program: program, Dir: s.dir, Env: env, Args: s.options.Args, Stdin: s.options.Stdin, OneStream: s.options.OneStream,
+		Stdout: s.out.stdout, Stderr: s.out.stderr, Display: s.out.display, Late: s.out.late, Input: s.out.input,
+	})
 }
 
 // watch reports a worker that dies between cells, of a goroutine's fault.

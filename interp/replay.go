@@ -121,6 +121,9 @@ func (s *Session) replay(ctx context.Context, p piece) (Result, *Error) {
 
 	s.stopWorker()
 	s.dir, s.journal.live = s.journal.dir, nil
+	if err := s.followEdits(ctx); err != nil {
+		return Result{}, err
+	}
 	guard := worker.Request{Op: worker.Guard}
 	for _, st := range steps {
 		guard.Files = append(guard.Files, st.files...)

@@ -60,6 +60,7 @@ type Session struct {
 	dir     string // the worker's working directory, which outlasts it
 	env     []string
 	journal journal
+	imports imports
 	loading int // the depth of %load
 
 	mu      sync.Mutex // guards the fields below, and is never held for long
@@ -166,7 +167,7 @@ func (s *Session) runSource(ctx context.Context, name, source string) (result Re
 
 func (s *Session) runGo(ctx context.Context, op worker.Op, p piece) (Result, *Error) {
 	request := worker.Request{Op: op, Name: p.cell, Text: p.positioned(), Quiet: !p.last}
-	reply, err := s.call(ctx, request)
+	reply, err := s.callGo(ctx, request)
 	s.recordGo(request, reply)
 	s.printf("%s", reply.Text)
 	return Result{Values: reply.Results}, err
@@ -208,6 +209,9 @@ func (s *Session) Interrupt() {
 func (s *Session) Close() {
 	s.mu.Lock()
 	s.closed = true
+	if s.running != nil {
+		defer s.running.cancel() // it may be building a worker
+	}
 	s.mu.Unlock()
 	s.stopWorker()
 	s.out.flushAll()

@@ -16,7 +16,8 @@ import (
 
 func TestMain(m *testing.M) {
 	ServeIfWorker()
-	os.Exit(m.Run())
+	defer func() { os.RemoveAll(sharedDir()) }()
+	m.Run()
 }
 
 // A user drives a session, and keeps a transcript of what it shows.

@@ -95,34 +95,6 @@ func each[From, To any](values []From, f func(From) To) []To {
 	return mapped
 }
 
-// from returns a user's function of an output as one of its plain form. Nil stays nil.
-//
-//go:noinline
-func from[T, R any](f func(T) R) func(any) R {
-	if f == nil {
-		return nil
-	}
-	return func(v any) R { return f(typed[T](v)) }
-}
-
-// between is from for a function that also returns an output.
-//
-//go:noinline
-func between[T any](f func(T) T) func(any) any {
-	if f == nil {
-		return nil
-	}
-	return func(v any) any { return plain(f(typed[T](v))) }
-}
-
-// ofPair is from for a loss's values.
-func ofPair[Z, Y any](f func(Z, Y) float64) func(z, y any) float64 {
-	if f == nil {
-		return nil
-	}
-	return func(z, y any) float64 { return f(typed[Z](z), typed[Y](y)) }
-}
-
 // orZero lets the zero value of a type that holds a pointer report that it is empty.
 //
 //go:noinline

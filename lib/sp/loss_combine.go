@@ -48,10 +48,7 @@ func (l Loss[Z, Y]) OverCandidates(candidates ...Z) Loss[Z, Y] {
 func (l Loss[Z, Y]) WithDecoder(decode func(alpha Weights, labels []Y) Z) Loss[Z, Y] {
 	own := loss.WithDecoder{Loss: orZero(l.loss)}
 	if decode != nil {
-		own.Decoder = func(ys []any) func([]float64) any {
-			labels := typedList[Y](ys)
-			return func(alpha []float64) any { return plain(decode(alpha, labels)) }
-		}
+		own.Decoder = adapt(decoderFunc[Z, Y](decode)).decoder
 	}
 	return Loss[Z, Y]{loss.New(own)}
 }

@@ -51,7 +51,7 @@ type jointMap struct {
 func (l Loss[Z, Y]) JointMap(psi func(x []float64, z Z) []float64) JointMap[Z, Y] {
 	m := &jointMap{loss: l.loss}
 	if psi != nil {
-		m.Psi = func(x []float64, z any) []float64 { return psi(x, typed[Z](z)) }
+		m.Psi = adapt(featuresFunc[Z](psi)).features
 	}
 	return JointMap[Z, Y]{m}
 }
@@ -63,8 +63,8 @@ func (l Loss[Z, Y]) JointMap(psi func(x []float64, z Z) []float64) JointMap[Z, Y
 //	augmented(w, x, y) = argmax_z ⟨w, Ψ(x, z)⟩ + L(z, y)
 func (m JointMap[Z, Y]) WithOracle(best func(w, x []float64) Z, augmented func(w, x []float64, y Y) Z) JointMap[Z, Y] {
 	with := *orZero(m.joint)
-	with.Best = func(w, x []float64) any { return plain(best(w, x)) }
-	with.Augmented = func(w, x []float64, y any) any { return plain(augmented(w, x, typed[Y](y))) }
+	with.Best = adapt(oracleFunc[Z](best)).oracle
+	with.Augmented = adapt(augmentedFunc[Z, Y](augmented)).augmented
 	if best == nil || augmented == nil {
 		with.err = errHalfOracle
 	}

@@ -93,6 +93,21 @@ func (b *binding) read(folder, extension string) ([]byte, error) {
 	return b.files.ReadFile(folder + "/" + cmp.Or(b.Stem, table.Slug(b.Path)) + extension)
 }
 
+// Base tells the generator of an extension what this program has.
+type Base struct{}
+
+// Binds reports whether a package has bindings, and whether cells may import it.
+func (Base) Binds(path string) (bound, importable bool) {
+	b := all()[path]
+	return b != nil, b != nil && b.Importable
+}
+
+// Declares reports whether a bound package has the whole of one declaration.
+func (Base) Declares(path, name string) bool {
+	b := all()[path]
+	return b.Importable && !Omitted(path, name) || b.compiled().Types[name] != nil
+}
+
 // Standard returns the packages of the standard library that every worker has, sorted.
 func Standard() []string {
 	var paths []string
@@ -201,6 +216,20 @@ func Symbol(path, name string) (reflect.Value, bool) {
 	value := reflect.Indirect(reflect.ValueOf(b.compiled().Symbols[name]))
 	return value, value.IsValid()
 }
+
+// Symbols yields every [Symbol], by "path.Name".
+func Symbols(yield func(string, reflect.Value) bool) {
+	for _, path := range slices.Sorted(maps.Keys(all())) {
+		for name, symbol := range all()[path].compiled().Symbols {
+			if !strings.Contains(name, ".") && !yield(path+"."+name, reflect.Indirect(reflect.ValueOf(symbol))) {
+				return
+			}
+		}
+	}
+}
+
+// IsExtension reports whether a package is one that this worker was built for, or that such a one leads to.
+func IsExtension(path string) bool { return all()[path] != nil && all()[path].isExtension() }
 
 // Type returns the compiled type that t describes. Every type that the API of
 // an importable package leads to has one, be it unexported or an instance.

@@ -132,29 +132,26 @@ func exportedMembers(pkg *types.Package) []types.Object {
 
 // importHint says what can be imported in the place of a path that cannot.
 func importHint(wanted string) string {
-	paths := bindings.Paths()
-	if near := packagesNamed(packageName(wanted)); len(near) > 0 {
+	first, _, _ := strings.Cut(wanted, "/")
+	if wanted == "unsafe" || wanted == "C" {
+		return "cells cannot use it, but a package of yours that they import can"
+	}
+	if strings.Contains(first, ".") {
+		return "fetch its module with %get " + wanted
+	}
+	if near := packagesNamed(packageName(wanted)); len(near) > 0 && first == wanted {
 		return "did you mean " + strings.Join(near, " or ") + "?"
 	}
 	var names []string
-	for _, p := range paths {
+	for _, p := range bindings.Paths() {
 		names = append(names, packageName(p))
 	}
-	if near := nearest(packageName(wanted), slices.Values(names)); near != "" {
+	if near := nearest(packageName(wanted), slices.Values(names)); near != "" && slices.ContainsFunc(packagesNamed(near), func(quoted string) bool {
+		return first == wanted || strings.HasPrefix(quoted, `"`+first+"/")
+	}) {
 		return "did you mean " + strings.Join(packagesNamed(near), " or ") + "?"
 	}
-	for _, root := range []string{"gonum.org/v1/gonum/", "gonum.org/v1/plot/", strings.Split(wanted, "/")[0] + "/"} {
-		var siblings []string
-		for _, p := range paths {
-			if rest, ok := strings.CutPrefix(p, root); ok && strings.HasPrefix(wanted, root) && root != "github.com/" {
-				siblings = append(siblings, rest)
-			}
-		}
-		if len(siblings) > 0 {
-			return fmt.Sprintf("available under %s: %s", root, strings.Join(siblings, ", "))
-		}
-	}
-	return "available are sp, display, much of gonum and its plot, and most of the standard library; press Tab after `import \"` for the list"
+	return "a package of your own needs a go.mod in the working directory, or above it, that names its module"
 }
 
 // packagesNamed returns the quoted paths of the available packages with the given name.

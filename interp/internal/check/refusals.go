@@ -68,7 +68,9 @@ func (u *unit) checkInstances() {
 			available = append(available, importPathPrefix.ReplaceAllString(spelled, ""))
 		}
 		hint := "available are " + strings.Join(available, ", ")
-		if strings.Contains(hint, "any") {
+		if len(available) == 0 {
+			hint = "a method of it needs what cells cannot reach; use it in a package of your own, and import that"
+		} else if strings.Contains(hint, "any") {
 			hint += "; for a type of your own, use any"
 		}
 		u.errs = append(u.errs, problem{id.Pos(), u.typeString(named) + " is not compiled into this program", hint})

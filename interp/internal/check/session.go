@@ -44,6 +44,7 @@ type Session struct {
 
 // A Cell is checked Go, ready to run: Body, then Result.
 type Cell struct {
+	File *token.File
 	Info *types.Info
 	// Funcs holds the functions and methods.
 	Funcs []*ast.FuncDecl

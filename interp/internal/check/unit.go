@@ -89,6 +89,7 @@ func (e environment) checkPart(source *source, p part) *unit {
 
 func (u *unit) run() {
 	u.cell = &Cell{
+		File:     u.source.file,
 		Info:     bindings.NewInfo(),
 		Dropped:  map[*ast.CallExpr]bool{},
 		Replaces: map[types.Object]types.Object{},

@@ -33,6 +33,7 @@ type Engine struct {
 
 	mu       sync.Mutex
 	program  *lower.Program
+	past     past
 	tidyHeap uint64 // see Tidy
 }
 
@@ -43,7 +44,9 @@ func New() (*Engine, error) {
 	}
 	log.SetOutput(standardError{})
 	session := check.NewSession()
-	return &Engine{session: session, program: lower.NewProgram(session)}, nil
+	e := &Engine{session: session, program: lower.NewProgram(session), past: newPast()}
+	e.program.Lowered = e.past.noteFunc
+	return e, nil
 }
 
 // standardError is os.Stderr as it is at each write.
@@ -87,6 +90,13 @@ func (e *Engine) RunSteps(ctx context.Context, name string, source check.Source)
 	if err != nil {
 		return nil, 0, err
 	}
+	present := len(e.past.cells)
+	e.past.cells, e.past.files[cell.File] = append(e.past.cells, pastCell{Name: name}), present
+	defer func() {
+		if err == nil || steps > 0 {
+			e.past.cells[present].Source = check.Source{Text: source.Text, Steps: steps}
+		}
+	}()
 	for e.session.Cut(cell, source.Steps); cell != nil; cell = cell.Next {
 		var finished int
 		values, finished, err = e.runPart(ctx, name, cell)
@@ -112,6 +122,7 @@ func (e *Engine) runPart(ctx context.Context, name string, cell *check.Cell) (_ 
 		steps = 1 + int(unit.Finished.Load())
 		e.session.Cut(cell, steps)
 	}
+	e.notePart(cell)
 	outcome := e.session.Commit(cell)
 	e.program.Forget(outcome.Unreachable)
 	for _, warning := range outcome.Warnings {
@@ -154,6 +165,7 @@ func (e *Engine) attempt(ctx context.Context, f func(context.Context)) *support.
 	run := support.NewRun(cellCtx, func(failure *support.Failure) {
 		fmt.Fprintf(standardError{}, "in a goroutine: %s\n", display.Escape(e.explain(failure).Error()))
 	})
+	e.past.noteRun(run)
 	defer context.AfterFunc(ctx, func() {
 		run.Stop(interrupted)
 		cancel()

@@ -61,6 +61,10 @@ func (e *evaluator) answer(ctx context.Context, r Request) Reply {
 		return failed(os.Setenv(r.Name, r.Text))
 	case Environ:
 		return Reply{Lines: os.Environ()}
+	case HandOver:
+		return e.handOver(r.Text)
+	case TakeOver:
+		return e.takeOver(r.Text)
 	case Who:
 		return Reply{Text: table(names.Definitions())}
 	case Export:

@@ -21,6 +21,7 @@ const exitGrace = 500 * time.Millisecond
 // Config describes a worker and says where its output goes. The funcs are called
 // from several goroutines.
 type Config struct {
+	Program   string // if empty, this one
 	Dir       string
 	Env       []string // added to this process's environment
 	Args      []string // os.Args, if not nil
@@ -62,6 +63,9 @@ func Start(config Config) (*Process, error) {
 
 func (p *Process) spawn() error {
 	self, err := os.Executable()
+	if p.config.Program != "" {
+		self, err = p.config.Program, nil
+	}
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,8 @@ const (
 	Draw         Op = "draw"          // Name, Values: call a widget's function
 	Guard        Op = "guard"         // Files: from now on, cells may change no other file that is there
 	Unguard      Op = "unguard"       // nothing
+	HandOver     Op = "hand over"     // Text: the file to write the session to
+	TakeOver     Op = "take over"     // Text: that file
 )
 
 // The operations that act at once, even on a request in progress.

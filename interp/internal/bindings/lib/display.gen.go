@@ -37,6 +37,7 @@ func load_display() table.Package {
 			"SideBySide":    display.SideBySide,
 			"Sized":         display.Sized,
 			"Slider":        display.Slider,
+			"Source":        &display.Source,
 			"WithProgress":  display.WithProgress,
 		},
 		Types: map[string]any{

@@ -45,6 +45,7 @@ var Packages = []table.Entry{
 	{Path: "crypto/tls", Importable: false, Load: load_crypto_tls},
 	{Path: "crypto/x509", Importable: false, Load: load_crypto_x509},
 	{Path: "crypto/x509/pkix", Importable: false, Load: load_crypto_x509_pkix},
+	{Path: "embed", Importable: false, Load: load_embed},
 	{Path: "encoding", Importable: true, Load: load_encoding},
 	{Path: "encoding/asn1", Importable: false, Load: load_encoding_asn1},
 	{Path: "encoding/base32", Importable: true, Load: load_encoding_base32},

@@ -17,6 +17,19 @@ func (f *function) funcLiteral(e *ast.FuncLit) value {
 	lifted := f.newFunction("func literal")
 	lifted.outer = f
 	fn := lifted.lowerFunc(f.info.TypeOf(e).(*types.Signature), e.Body)
+	for _, v := range lifted.captured {
+		inside := lifted.variables[v]
+		capture := support.Capture{Real: f.types.Type(inside.typ), Twin: inside.twin}
+		if inside.pointer != nil {
+			capture = support.Capture{Real: f.types.Type(types.NewPointer(inside.typ)), Twin: inside.pointer.twin}
+		}
+		fn.Captured = append(fn.Captured, capture)
+	}
+	var typeArguments []types.Type
+	if f.substitution != nil {
+		typeArguments = f.list
+	}
+	f.Lowered(fn, e.Pos(), typeArguments)
 	return f.closure(fn, lifted.captured).as(f.typeOf(e))
 }
 

@@ -62,6 +62,7 @@ func (p *Program) lowerInstance(in *instance) *support.Func {
 	s.findEscapes(def.decl.Body)
 	lowered := s.newFunction(shortName(fn)).lowerFunc(fn.Signature(), def.decl.Body)
 	in.methods = s.methods
+	p.Lowered(lowered, def.decl.Pos(), in.args)
 	return lowered
 }
 

@@ -22,6 +22,8 @@ import (
 type Program struct {
 	// Context is the predeclared variable ctx.
 	Context context.Context
+	// Lowered is told of each function that can become a value, with where it is declared.
+	Lowered func(fn *support.Func, pos token.Pos, typeArguments []types.Type)
 
 	session *check.Session
 	types   *typemap.Map
@@ -91,12 +93,15 @@ func (in *instance) outdated() (hidden bool) {
 
 // NewProgram returns an empty program.
 func NewProgram(session *check.Session) *Program {
-	p := &Program{session: session, named: newReferences()}
+	p := &Program{Lowered: func(*support.Func, token.Pos, []types.Type) {}, session: session, named: newReferences()}
 	p.types = typemap.New(func(receiver *types.Named, method *types.Func) *unsafe.Pointer {
 		return &p.instance(p.definition(method), slices.Collect(receiver.TypeArgs().Types())).code
 	})
 	return p
 }
+
+// Types returns the run-time types that the program has made.
+func (p *Program) Types() *typemap.Map { return p.types }
 
 // Variable returns the top-level variable v, which is settable. It creates v if it is new.
 func (p *Program) Variable(v *types.Var) reflect.Value {

@@ -43,7 +43,17 @@ type Func struct {
 	// Recovers says that the function calls recover.
 	Recovers bool
 
+	// Label and Captured let another worker make the same closures.
+	Label    string
+	Captured []Capture
+
 	idle sync.Pool // of *activation
+}
+
+// A Capture gives the types of a value that a closure holds.
+type Capture struct {
+	Real *Type
+	Twin reflect.Type
 }
 
 // An Alias is a variable that shares the memory of another, or of an addressable symbol.

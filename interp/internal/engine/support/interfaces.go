@@ -41,6 +41,14 @@ func (t *Type) Set(to reflect.Type) {
 	}
 }
 
+// Successor returns the present descriptor of the type that t describes.
+func Successor(t reflect.Type) reflect.Type {
+	if now, ok := superseded.Load(t); ok {
+		return now.(*Type).Get()
+	}
+	return t
+}
+
 // Fresh returns v with the present descriptor of its dynamic type.
 func Fresh(v any) any {
 	if v != nil && anySuperseded.Load() {

@@ -119,6 +119,9 @@ func (r *Run) Stop(why *Failure) {
 	}
 }
 
+// Live reports whether any goroutine of the run has yet to end.
+func (r *Run) Live() bool { return r.live.Load() > 0 }
+
 // Stopped reports whether the run has been stopped.
 func (r *Run) Stopped() bool { return r.stopped.Load() }
 

@@ -10,6 +10,7 @@ package typemap
 
 import (
 	"go/types"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -91,6 +92,17 @@ func (m *Map) Refresh(changed *types.Named) {
 		m.Type(e.source)
 	}
 	m.refreshPromotions()
+}
+
+// All yields each type that has been asked for, with its present real type.
+func (m *Map) All() iter.Seq2[types.Type, reflect.Type] {
+	return func(yield func(types.Type, reflect.Type) bool) {
+		for _, t := range m.entries.Keys() {
+			if !yield(t, m.Real(t)) {
+				return
+			}
+		}
+	}
 }
 
 // Real returns the present real type of t.
