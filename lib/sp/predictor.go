@@ -27,7 +27,7 @@ func predictFile(ctx context.Context, m *model.Model, path string, options []Rea
 		return nil, err
 	}
 	p, err := serve.File(ctx, m, path, o)
-	return warned(ctx, p), err
+	return m.Deliver(ctx, p), err
 }
 
 // A Predictor is a model from a file, whatever its outputs: it takes named columns
