@@ -2,11 +2,13 @@ package sp
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/learner"
 	"github.com/structpred/structpred/lib/internal/minimize"
 	"github.com/structpred/structpred/lib/internal/model"
 	"github.com/structpred/structpred/lib/internal/store"
@@ -111,7 +113,25 @@ func (m Model[Z, Y]) String() string { return orZero(m.model).Summary().String()
 // Save writes the model to a file, which Loss.Load reads. The file appears whole
 // or not at all. A QS model's file holds its training data. A model that needs a
 // function of yours, other than its loss, cannot be saved.
-func (m Model[Z, Y]) Save(path string) error { return store.Save(orZero(m.model), path) }
+func (m Model[Z, Y]) Save(path string) error { return m.SaveContext(context.Background(), path) }
+
+// SaveContext is Save, and stops when ctx does.
+func (m Model[Z, Y]) SaveContext(ctx context.Context, path string) error {
+	return save(live(ctx), orZero(m.model), path)
+}
+
+func save(ctx context.Context, m *model.Model, path string) error {
+	// Auto's linear model is quick to calibrate, and its file has no rows to do it from later.
+	if _, linear := m.Pipeline().Scorer.(*learner.LinearFit); linear {
+		if _, err := m.Calibration(ctx); err != nil && !errors.Is(err, model.ErrNoProbabilities) {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return store.Save(m, path)
+}
 
 // Load reads a model that Model.Save wrote, and refuses a damaged file. A QS
 // model can be loaded by any loss on the same labels, as with Reuse. Any other

@@ -105,6 +105,11 @@ func TestCalibrationAndSavedModels(t *testing.T) {
 	}
 	qs, svm := must(loss.QS(sp.AutoRidge()).Fit(ctx, train)), must(loss.SVM(sp.Linear(), 10).Fit(ctx, train))
 	same("QS, saved first", reload(qs), qs)
+	linear := must(loss.Auto().Fit(ctx, train))
+	if !strings.Contains(linear.String(), "chose: linear") {
+		t.Fatal(linear)
+	}
+	same("Auto, saved first", reload(linear), linear)
 	bare := reload(svm)
 	wantError(t, errorOf(bare.Probabilities(ctx, test)), "saved before", "Calibrated")
 	calibrated := must(bare.Calibrated(ctx, held))

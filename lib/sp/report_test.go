@@ -1,8 +1,11 @@
 package sp_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -105,4 +108,25 @@ func TestATablesColumnsAreShuffledAndSplitByName(t *testing.T) {
 	}
 	wantError(t, errorOf(data.Folds(sp.TimesIn("Island"))), "read as category")
 	wantError(t, errorOf(data.Folds(sp.GroupsIn("Sex"))), "gap")
+}
+
+func TestReportsOfRankingsEqualScikitLearns(t *testing.T) {
+	var queries []struct {
+		Scores   []float64
+		Grades   sp.Grades
+		K        int
+		NDCG, AP float64
+	}
+	if err := json.Unmarshal(must(os.ReadFile("testdata/sklearn_rankings.json")), &queries); err != nil || len(queries) == 0 {
+		t.Fatal(err)
+	}
+	// This model scores an item by its one feature.
+	rising := sp.Data[sp.Grades]{X: [][]float64{{0, 1}}, Y: []sp.Grades{{0, 1}}, PartWidth: 1}
+	model := must(sp.GradedNDCG(sp.AnyLength).QS(sp.Ridge(sp.Linear(), 1)).Fit(t.Context(), rising))
+	for _, q := range queries {
+		test := sp.Data[sp.Grades]{X: [][]float64{q.Scores}, Y: []sp.Grades{q.Grades}, PartWidth: 1}
+		wantMeasures(t, must(model.Report(t.Context(), test, sp.Cutoffs{q.K})), map[string]float64{fmt.Sprint("NDCG@", q.K): q.NDCG, "MAP": q.AP})
+	}
+	blind := sp.Data[sp.Grades]{X: slices.Repeat([][]float64{{1, 1}}, 9), Y: slices.Repeat([]sp.Grades{{1, 0}}, 9), PartWidth: 1}
+	wantNear(t, "the radius on a sorted file", must(model.Conformal(t.Context(), blind, 0.9)).Radius(), (1-1/math.Log2(3))/2, 1e-12)
 }

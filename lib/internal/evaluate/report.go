@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/learner"
+	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/measures"
 	"github.com/structpred/structpred/lib/internal/model"
 	"github.com/structpred/structpred/lib/internal/output"
@@ -41,8 +43,10 @@ func Report(ctx context.Context, m *model.Model, test dataset.Data, cutoffs []in
 		r.sequences(output.As[[]int](p.Outputs), output.As[[]int](test.Y), labels.Shape.Size)
 	case alike && t == output.Real:
 		r.reals(output.As[float64](p.Outputs), output.As[float64](test.Y))
-	case predictions.Type == output.Ranking && (t == output.Set || t == output.Grades):
-		r.rankings(p.Outputs, test.Y, cutoffs)
+	case predictions.Type == output.Ranking && (t == output.Set || labels.Shape.Kind == "grades"):
+		if err := r.rankings(p, test.Y, cutoffs); err != nil {
+			return result.Report{}, err
+		}
 	}
 	if predictions.Type == output.Class || predictions.Type == output.Set {
 		if p, _, err := m.Probabilities(ctx, test); err == nil {
@@ -135,30 +139,36 @@ func (r *report) reals(zs, ys []float64) {
 	}
 }
 
-func (r *report) rankings(zs, ys []any, cutoffs []int) {
-	ndcg, precision, empty, n := make([]float64, len(cutoffs)), 0.0, 0, float64(len(ys))
+// rankings goes through the losses, which average over the orders of tied items.
+func (r *report) rankings(p learner.Predictions, ys []any, cutoffs []int) error {
+	_, graded := ys[0].([]float64)
+	relevant, empty := slices.Clone(ys), 0
 	for i, y := range ys {
-		grades, graded := y.([]float64)
-		if !graded {
-			grades = output.Indicators(y.([]bool))
+		if graded {
+			set := make([]bool, len(y.([]float64)))
+			for j, grade := range y.([]float64) {
+				set[j] = grade > 0
+			}
+			relevant[i] = set
 		}
-		scores, gains := make([]float64, len(grades)), make([]float64, len(grades))
-		for position, item := range zs[i].([]int) {
-			scores[item], gains[item] = -float64(position), math.Exp2(grades[item])-1
-		}
-		for c, k := range cutoffs {
-			ndcg[c] += measures.NDCG(scores, gains, k) / n
-		}
-		if precision += measures.AveragePrecision(scores, gains) / n; floats.Sum(gains) == 0 {
+		if output.SizeOf(relevant[i].([]bool)) == 0 {
 			empty++
 		}
 	}
-	for c, k := range cutoffs {
-		r.add(fmt.Sprint("NDCG@", k), ndcg[c])
-	}
-	if r.add("MAP", precision); empty > 0 {
+	if empty > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("a row with no relevant item scores 0: here %d of %d", empty, len(ys)))
 	}
+	score := func(name string, s loss.Spec, labels []any) error {
+		losses, err := p.Losses(loss.New(s), labels)
+		r.add(name, 1-stat.Mean(losses, nil))
+		return err
+	}
+	for _, k := range cutoffs {
+		if err := score(fmt.Sprint("NDCG@", k), loss.NDCG{Relevance: loss.Relevance{Items: output.AnyLength, Graded: graded}, K: int64(k)}, ys); err != nil {
+			return err
+		}
+	}
+	return score("MAP", loss.AveragePrecision{Relevance: loss.Relevance{Items: output.AnyLength}}, relevant)
 }
 
 func logLoss(p [][]float64, ys []any) float64 {

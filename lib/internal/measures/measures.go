@@ -1,5 +1,6 @@
 // Package measures scores predictions as papers report them, and tests whether
 // two learners differ. Its conventions are scikit-learn's, unless it says otherwise.
+// NDCG and MAP are 1 less their losses, in package loss.
 package measures
 
 import "math"

@@ -43,28 +43,19 @@ func (r report[Y]) check(t *testing.T, add func(*Tally, Y, Y), logLoss func([][]
 
 func TestAgainstScikitLearnAndSciPy(t *testing.T) {
 	var peer struct {
-		Classes  report[int]
-		Sets     report[[]bool]
-		Rankings []struct {
-			Scores, Gains []float64
-			K             int
-			NDCG, AP      float64
-		}
-		Pairs []struct {
+		Classes report[int]
+		Sets    report[[]bool]
+		Pairs   []struct {
 			A, B         []float64
 			P, Low, High float64
 		}
 	}
 	data, _ := os.ReadFile("testdata/sklearn.json")
-	if err := json.Unmarshal(data, &peer); err != nil || len(peer.Rankings)*len(peer.Pairs) == 0 {
+	if err := json.Unmarshal(data, &peer); err != nil || len(peer.Pairs) == 0 {
 		t.Fatal(err)
 	}
 	peer.Classes.check(t, (*Tally).AddClass, ClassLogLoss)
 	peer.Sets.check(t, (*Tally).AddSet, LabelLogLoss)
-	for _, r := range peer.Rankings {
-		near(t, "NDCG", NDCG(r.Scores, r.Gains, r.K), r.NDCG)
-		near(t, "average precision", AveragePrecision(r.Scores, r.Gains), r.AP)
-	}
 	for _, pair := range peer.Pairs {
 		d := Paired(pair.A, pair.B, 0)
 		near(t, "p", d.P, pair.P)

@@ -14,6 +14,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/calibrate"
 	"github.com/structpred/structpred/lib/internal/conformal"
 	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/learner"
 	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/memory"
 	"github.com/structpred/structpred/lib/internal/minimize"
@@ -43,18 +44,23 @@ const maxMembers = 1 << 14
 
 // A forecast is what a model says of some inputs.
 type forecast struct {
-	outputs []any
-	logits  [][]float64 // nil without probabilities
-	notes   []string
+	learner.Predictions
+	logits [][]float64 // nil without probabilities
 }
 
-func (m *Model) forecast(ctx context.Context, d dataset.Data, withLogits bool) (forecast, error) {
+func (c *Conformal) forecast(ctx context.Context, d dataset.Data) (forecast, error) {
+	m := c.Model
 	p, early := m.PredictInputs(ctx, d)
 	if minimize.Failed(early) {
 		return forecast{}, early
 	}
-	f, err := forecast{outputs: p.Outputs, notes: m.Caveats(p, early)}, error(nil)
-	if withLogits {
+	if !c.byProbability && c.listable() == nil {
+		// Sets are balls around the outputs, so the radius must be in their own losses, not in means over ties.
+		p = learner.Predictions{Outputs: p.Outputs, Notes: p.Notes}
+	}
+	p.Notes = m.Caveats(p, early)
+	f, err := forecast{Predictions: p}, error(nil)
+	if c.byProbability {
 		f.logits, _, err = m.mapScores(ctx, d, calibrate.Map.Logits)
 	}
 	return f, err
@@ -73,15 +79,15 @@ func (m *Model) Conformal(ctx context.Context, held dataset.Data, level float64)
 		return nil, none
 	}
 	c := &Conformal{Model: m, Level: level, byProbability: none == nil}
-	f, err := m.forecast(ctx, held, c.byProbability)
+	f, err := c.forecast(ctx, held)
 	if err != nil {
 		return nil, err
 	}
-	if c.Losses, err = m.Loss.Each(f.outputs, held.Y); err != nil {
+	if c.Losses, err = f.Losses(m.Loss, held.Y); err != nil {
 		return nil, err
 	}
 	Warn(ctx, m.notHeldOut(held))
-	if c.notes = append(f.notes, m.notHeldOut(held)...); c.byProbability {
+	if c.notes = append(f.Notes, m.notHeldOut(held)...); c.byProbability {
 		strangeness := make([]float64, len(held.Y))
 		for i, y := range held.Y {
 			strangeness[i] = c.strangeness(f, i, y)
@@ -100,7 +106,7 @@ func (m *Model) Conformal(ctx context.Context, held dataset.Data, level float64)
 func (c *Conformal) anchor(f forecast, i int) any {
 	switch l := c.Model.Loss; {
 	case l.PredictsLabels():
-		return f.outputs[i]
+		return f.Outputs[i]
 	case l.Labels.Type == output.Class:
 		return floats.MaxIdx(f.logits[i])
 	}
@@ -126,11 +132,11 @@ func (c *Conformal) Sets(ctx context.Context, d dataset.Data) ([][]any, error) {
 	if err := c.listable(); err != nil {
 		return nil, err
 	}
-	f, err := c.Model.forecast(ctx, d, c.byProbability)
+	f, err := c.forecast(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	Warn(ctx, f.notes)
+	Warn(ctx, f.Notes)
 	return c.sets(ctx, f)
 }
 
@@ -144,7 +150,7 @@ func (c *Conformal) listable() error {
 }
 
 func (c *Conformal) sets(ctx context.Context, f forecast) ([][]any, error) {
-	l, sets := c.Model.Loss, make([][]any, len(f.outputs))
+	l, sets := c.Model.Loss, make([][]any, len(f.Outputs))
 	var all []any
 	if !c.byProbability {
 		all = slices.Collect(l.Labels.Each)
@@ -154,7 +160,7 @@ func (c *Conformal) sets(ctx context.Context, f forecast) ([][]any, error) {
 		if c.byProbability {
 			sets[i], err = c.likely(f, i)
 		} else {
-			sets[i], err = c.ball(f.outputs[i], all)
+			sets[i], err = c.ball(f.Outputs[i], all)
 		}
 		if err != nil {
 			return fmt.Errorf("row %d: %w", i, err)
@@ -206,17 +212,17 @@ func (c *Conformal) Coverage(ctx context.Context, test dataset.Data) (result.Cov
 	if err := c.Model.checkTest(test); err != nil {
 		return result.Coverage{}, err
 	}
-	f, err := c.Model.forecast(ctx, test, c.byProbability)
+	f, err := c.forecast(ctx, test)
 	if err != nil {
 		return result.Coverage{}, err
 	}
 	l, n := c.Model.Loss, float64(test.Len())
-	r := result.Coverage{Loss: l.Name, Level: c.Level, Radius: c.Radius, Notes: f.notes}
-	if r.Losses, err = l.Each(f.outputs, test.Y); err != nil {
+	r := result.Coverage{Loss: l.Name, Level: c.Level, Radius: c.Radius, Notes: f.Notes}
+	if r.Losses, err = f.Losses(l, test.Y); err != nil {
 		return r, err
 	}
 	if l.SameType() && l.Labels.Type == output.Real {
-		r.Predicted, r.Truth = output.As[float64](f.outputs), output.As[float64](test.Y)
+		r.Predicted, r.Truth = output.As[float64](f.Outputs), output.As[float64](test.Y)
 	}
 	var sets [][]any
 	if c.listable() == nil {

@@ -42,14 +42,6 @@ p = rng.integers(0, 17, (40, 5)) / 16
 sets = report(predicted, truth, p, 5, LogLoss=metrics.log_loss(truth.ravel(), p.ravel()))
 sets["Example"] = metrics.f1_score(truth, predicted, average="samples", zero_division=1)
 
-rankings = []
-for case in range(24):
-    items, k = int(rng.integers(2, 12)), int(rng.integers(1, 13))
-    scores = rng.integers(0, 3, items) if case % 2 else rng.permutation(items)
-    gains = 2 ** rng.integers(0, 3, items) - 1 if case else np.zeros(items)
-    ndcg, ap = metrics.ndcg_score([gains], [scores], k=k), metrics.average_precision_score(gains > 0, scores)
-    rankings.append({"Scores": scores.tolist(), "Gains": gains.tolist(), "K": k, "NDCG": ndcg, "AP": ap})
-
 pairs = []
 for n in (2, 5, 30):
     a, b = rng.random(n).round(3), (1.4 * rng.random(n)).round(3)
@@ -57,4 +49,4 @@ for n in (2, 5, 30):
     low, high = test.confidence_interval()
     pairs.append({"A": a.tolist(), "B": b.tolist(), "P": test.pvalue, "Low": low, "High": high})
 
-print(json.dumps({"Classes": classes, "Sets": sets, "Rankings": rankings, "Pairs": pairs}, separators=(",", ":")))
+print(json.dumps({"Classes": classes, "Sets": sets, "Pairs": pairs}, separators=(",", ":")))
