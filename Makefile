@@ -27,7 +27,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 MAKEFLAGS += --no-print-directory
 
 .PHONY: lab test checks bench tools build lint lint-go lint-python test-go test-race test-neon test-python cross \
-	other-builds test-later bench-numerics bench-kernel bench-loops
+	other-builds test-later bench-numerics bench-kernel bench-loops bench-tagging
 
 # The notebooks are copies, so that working in them leaves the checkout clean.
 SET_UP_LAB := go run ./cmd/spkernel install && go run ./cmd/spkernel notebooks .lab
@@ -111,6 +111,7 @@ bench:
 	$(MAKE) bench-kernel
 	$(MAKE) bench-loops
 	$(MAKE) bench-numerics
+	$(MAKE) bench-tagging
 
 bench-kernel: build
 	$(WITH_PYTHON) bench python install/bench/kernel_timings.py .tools/bin/spkernel
@@ -118,6 +119,11 @@ bench-kernel: build
 # make bench-loops LOOPS="matmul tree" runs only those.
 bench-loops: build
 	$(WITH_PYTHON) bench python install/bench/loop_timings.py .tools/bin/sprepl $(LOOPS)
+
+# SP_DATA is the folder of the corpora; see docs/tagging.md.
+bench-tagging:
+	go build -o .tools/bin/ ./lib/bench
+	$(WITH_PYTHON) bench python install/bench/tagging.py .tools/bin/bench "$(SP_DATA)"
 
 # make bench-numerics JOBS="gemm fit" runs only those.
 bench-numerics:

@@ -22,6 +22,10 @@ func plainAt(p any) any {
 		return []int(*p)
 	case *Sequence:
 		return []int(*p)
+	case *Tree:
+		return []int(*p)
+	case *LabeledTree:
+		return each(*p, func(d Dependency) output.Dependency { return output.Dependency(d) })
 	case *Grades:
 		return []float64(*p)
 	case *Histogram:
@@ -45,6 +49,10 @@ func setTyped(p, v any) bool {
 		*p = v.([]int)
 	case *Sequence:
 		*p = v.([]int)
+	case *Tree:
+		*p = v.([]int)
+	case *LabeledTree:
+		*p = each(v.([]output.Dependency), func(d output.Dependency) Dependency { return Dependency(d) })
 	case *Grades:
 		*p = v.([]float64)
 	case *Histogram:

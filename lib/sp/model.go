@@ -100,7 +100,7 @@ func decoded(ctx context.Context, m *model.Model, test dataset.Data) (Decoded, [
 		PredictedText: l.Predictions.Texts(p.Outputs, names), TruthText: l.Labels.Texts(test.Y, names),
 		X: test.Dense(), Texts: test.Texts(), FeatureNames: test.FeatureNames, LabelNames: names,
 		PartWidth: test.PartWidth, ImageWidth: test.ImageWidth,
-		Notes: m.Caveats(p, early),
+		Sentences: sentencesOf(test, l.Labels.Type, names, p.Outputs), Notes: m.Caveats(p, early),
 	}, p.Outputs, nil
 }
 

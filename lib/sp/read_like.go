@@ -3,6 +3,7 @@ package sp
 import (
 	"errors"
 
+	"github.com/structpred/structpred/lib/internal/conll"
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/reading"
 )
@@ -32,6 +33,9 @@ func likeData(d dataset.Data, sets []Set) (reading.Likeness, error) {
 		return reading.Likeness{}, errors.New("the data given to Like has no rows")
 	}
 	like := reading.Likeness{Header: d.Header, Width: d.Width(), Sparse: d.IsSparse()}
+	if s, ok := d.Source.(conll.Source); ok {
+		like.Sentences = &s
+	}
 	if len(sets) > 0 {
 		like.LabelCount = len(sets[0])
 	}

@@ -103,6 +103,7 @@ type Decoded struct {
 	X                        [][]float64
 	FeatureNames, LabelNames []string
 	PartWidth, ImageWidth    int
+	Sentences                []Sentence // in place of X, if the inputs are words
 
 	Notes []string
 

@@ -60,6 +60,9 @@ func both[T any](d sp.Decoded) (predicted, truth []T, ok bool) {
 
 // outputsBesideTruth returns the picture for the outputs' kind, or nil if there is none.
 func outputsBesideTruth(d sp.Decoded) figure.Block {
+	if d.Sentences != nil {
+		return sentences(d)
+	}
 	if z, y, ok := both[int](d); ok {
 		return classes(d, z, y)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/words"
 )
 
-// Columns says which columns a model reads and predicts. It is plain data, for gob.
+// Columns says which columns a model reads and predicts. It is plain data, for saved models.
 type Columns struct {
 	Word  string   // "" for the usual one
 	Extra []string // what the model sees beside the words
@@ -111,10 +111,11 @@ type numbering struct {
 	names   []string
 	numbers map[string]int
 	given   bool
+	open    bool // others may follow those that were given
 }
 
 func newNumbering(names []string) (*numbering, error) {
-	n := &numbering{slices.Clone(names), map[string]int{}, names != nil}
+	n := &numbering{names: slices.Clone(names), numbers: map[string]int{}, given: names != nil}
 	for i, name := range names {
 		if _, twice := n.numbers[name]; twice {
 			return nil, fmt.Errorf("the label %q is named twice", name)
@@ -124,21 +125,27 @@ func newNumbering(names []string) (*numbering, error) {
 	return n, nil
 }
 
-func (n *numbering) column(b *Block, column int, what string) ([]int, error) {
-	labels := make([]int, b.Len())
+func (n *numbering) number(name, what string) (int, error) {
+	number, ok := n.numbers[name]
+	switch {
+	case ok:
+	case name == "" || strings.ContainsAny(name, "\t\r\n"):
+		return 0, fmt.Errorf("got %.40q for the word's %s", name, what)
+	case n.given && !n.open:
+		return 0, fmt.Errorf("the %s %.40q is not among the %d that are known: sp.LabelNames can list more when the training file is read", what, name, len(n.names))
+	default:
+		name, number = strings.Clone(name), len(n.names)
+		n.names, n.numbers[name] = append(n.names, name), number
+	}
+	return number, nil
+}
+
+func (n *numbering) column(b *Block, column int, what string) (labels []int, err error) {
+	labels = make([]int, b.Len())
 	for t := range labels {
-		name := *b.cell(t, column)
-		number, ok := n.numbers[name]
-		switch {
-		case name == "":
-			return nil, b.errorAt(t, "the word has no %s", what)
-		case !ok && n.given:
-			return nil, b.errorAt(t, "the %s %.40q is not among the %d that are known", what, name, len(n.names))
-		case !ok:
-			name, number = strings.Clone(name), len(n.names)
-			n.names, n.numbers[name] = append(n.names, name), number
+		if labels[t], err = n.number(*b.cell(t, column), what); err != nil {
+			return nil, b.errorAt(t, "%w", err)
 		}
-		labels[t] = number
 	}
 	return labels, nil
 }
@@ -220,13 +227,14 @@ func (l *layout) isSeen(column int, c Columns) bool {
 }
 
 // ReadTrees reads sentences with their universal tags, and their trees. If labelled,
-// it reads relations too, all of which names lists if it is not nil.
+// it reads relations too, and numbers first those that names lists.
 func ReadTrees(ctx context.Context, path string, o Options, labelled bool, names []string) (*Corpus, error) {
 	relations, err := newNumbering(names)
 	if err != nil {
 		return nil, err
 	}
 	c, p := &Corpus{Columns: TreeColumns}, pool{}
+	relations.open = true
 	err = Each(ctx, path, o, func(b *Block) error {
 		if b.Len() == 0 {
 			return nil

@@ -30,3 +30,6 @@ func EachLine(ctx context.Context, path string, skip int, visit func(number int,
 	}
 	return nil
 }
+
+// Stem is the name that data takes from its file.
+func Stem(path string) string { return stem(path) }

@@ -52,7 +52,12 @@ func (d Data) SameColumns(other Header, width int, otherName string) error {
 	if err := sameNames("feature", d.FeatureNames, other.FeatureNames, otherName); err != nil {
 		return err
 	}
-	return sameNames("label", d.LabelNames, other.LabelNames, otherName)
+	return d.SameLabels(other, otherName)
+}
+
+// SameLabels refuses labels that are numbered otherwise than those of other.
+func (h Header) SameLabels(other Header, otherName string) error {
+	return sameNames("label", h.LabelNames, other.LabelNames, otherName)
 }
 
 func sameNames(what string, names, others []string, otherName string) error {

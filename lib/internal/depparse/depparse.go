@@ -25,7 +25,7 @@ type Treebank struct {
 	Heads     [][]int
 }
 
-// A Model is a fitted parser. Its exported fields are its whole state, for gob.
+// A Model is a fitted parser. Its exported fields are its whole state.
 // It is safe for concurrent use.
 type Model struct {
 	Settings   online.Settings

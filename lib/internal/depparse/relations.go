@@ -16,7 +16,7 @@ import (
 )
 
 // A Labeler names the relation of each arc of a finished tree, by logistic
-// regression. Its exported fields are its whole state, for gob.
+// regression. Its exported fields are its whole state.
 type Labeler struct {
 	Table online.Table
 

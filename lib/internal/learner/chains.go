@@ -40,12 +40,19 @@ func (c CRF) String() string {
 }
 
 func (c CRF) Check(l *loss.Loss) error {
-	return cmp.Or(serves("CRF", output.Sequence, l), errors.Join(c.Kernel.Check(), kernel.Positive("λ", c.Lambda)))
+	t := output.Sequence
+	if l.Labels.Type == output.Tree || l.Labels.Type == output.LabeledTree {
+		t = l.Labels.Type
+	}
+	return cmp.Or(serves("CRF", t, l), errors.Join(c.Kernel.Check(), kernel.Positive("λ", c.Lambda)))
 }
 
 func (c CRF) CheckSize(_ *loss.Loss, size Size) error { return checkKernel(c.Kernel, size.Parts) }
 
 func (c CRF) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (Predictor, error) {
+	if l.Labels.Type != output.Sequence {
+		return nil, errNotSentences
+	}
 	classes := l.Labels.Shape.Size
 	if _, err := (loss.Sequence{Classes: classes}).BindParts(ctx, train.Y, train.PartCounts()); err != nil {
 		return nil, err

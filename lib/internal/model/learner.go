@@ -109,6 +109,9 @@ func (l *Learner) Fit(ctx context.Context, train dataset.Data) (*Model, error) {
 
 // choose returns the method to fit, which is the learner's own unless that is a Chooser.
 func (l *Learner) choose(ctx context.Context, train dataset.Data) (learner.Choice, error) {
+	if c, err := learner.ForSentences(l.Spec, l.Loss, l.Scaling, train); err != nil || c.Spec != nil {
+		return c, err
+	}
 	chooser, ok := l.Spec.(learner.Chooser)
 	switch {
 	case !ok:

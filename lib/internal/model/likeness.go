@@ -1,6 +1,7 @@
 package model
 
 import (
+	"github.com/structpred/structpred/lib/internal/learner"
 	"github.com/structpred/structpred/lib/internal/output"
 	"github.com/structpred/structpred/lib/internal/reading"
 )
@@ -11,6 +12,9 @@ func (m *Model) Likeness() (reading.Likeness, error) {
 		return reading.Likeness{}, ErrEmpty
 	}
 	like := reading.Likeness{Header: m.Train.Header, Width: m.Width, Sparse: m.Train.Origin != nil && m.Train.Origin.Sparse}
+	if a, ok := m.Predictor.(*learner.Annotator); ok {
+		like.Sentences = new(a.Source())
+	}
 	labels := m.Loss.Labels
 	if like.LabelNames == nil && len(m.Loss.LabelNames) == labels.Shape.Size {
 		like.LabelNames = m.Loss.LabelNames

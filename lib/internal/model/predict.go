@@ -131,7 +131,11 @@ func (m *Model) checkTest(test dataset.Data) error {
 	if m.Predictor == nil {
 		return ErrEmpty
 	}
-	if err := CheckData(m.Loss, test); err != nil {
+	err := CheckData(m.Loss, test)
+	if _, direct := m.Predictor.(learner.SourcePredictor); direct { // Encode compares the labels of the others
+		err = cmp.Or(test.SameLabels(m.Train.Header, "the training data"), err)
+	}
+	if err != nil {
 		return fmt.Errorf("test data: %w", err)
 	}
 	return nil

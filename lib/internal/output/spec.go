@@ -25,6 +25,8 @@ var spaces = map[string]struct {
 	"sequences":         {2, func(n []int) Space { return Sequences(n[0], n[1]) }},
 	"grids":             {2, func(n []int) Space { return Grids(n[0], n[1]) }},
 	"poses":             {2, func(n []int) Space { return Poses(n[0], n[1], n[2:]) }},
+	"trees":             {0, func([]int) Space { return Trees() }},
+	"labelled trees":    {0, func([]int) Space { return LabeledTrees() }},
 	"reals":             {0, func([]int) Space { return Reals() }},
 	"vectors":           {1, func(n []int) Space { return Vectors(n[0]) }},
 	"task values":       {1, func(n []int) Space { return TaskValues(n[0]) }},

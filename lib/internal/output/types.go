@@ -12,24 +12,26 @@ type Type string
 
 // The types. Each has a plain form in plainForms.
 const (
-	Class     Type = "int"
-	Real      Type = "float64"
-	Set       Type = "sp.Set"
-	Ranking   Type = "sp.Ranking"
-	Sequence  Type = "sp.Sequence"
-	Grades    Type = "sp.Grades"
-	Histogram Type = "sp.Histogram"
-	Vector    Type = "sp.Vector"
-	Grid      Type = "sp.Grid"
-	Pose      Type = "sp.Pose"
-	Any       Type = "interface {}" // a user's own values, as they are
+	Class       Type = "int"
+	Real        Type = "float64"
+	Set         Type = "sp.Set"
+	Ranking     Type = "sp.Ranking"
+	Sequence    Type = "sp.Sequence"
+	Grades      Type = "sp.Grades"
+	Histogram   Type = "sp.Histogram"
+	Vector      Type = "sp.Vector"
+	Grid        Type = "sp.Grid"
+	Pose        Type = "sp.Pose"
+	Tree        Type = "sp.Tree"
+	LabeledTree Type = "sp.LabeledTree"
+	Any         Type = "interface {}" // a user's own values, as they are
 )
 
 // plainForms holds an empty list of each type.
 var plainForms = map[Type]any{
 	Class: []int{}, Real: []float64{}, Set: [][]bool{}, Ranking: [][]int{}, Sequence: [][]int{},
 	Grades: [][]float64{}, Histogram: [][]float64{}, Vector: [][]float64{}, Grid: [][][]bool{}, Pose: [][]Joint{},
-	Any: []any{},
+	Tree: [][]int{}, LabeledTree: [][]Dependency{}, Any: []any{},
 }
 
 // As returns outputs whose plain form is T.

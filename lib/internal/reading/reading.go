@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/structpred/structpred/lib/internal/conll"
 	"github.com/structpred/structpred/lib/internal/datafile"
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/encode"
@@ -20,6 +21,7 @@ import (
 type Options struct {
 	datafile.Request
 	Columns table.Choices
+	Words   Words
 	Like    *Likeness
 }
 
@@ -29,6 +31,7 @@ type Likeness struct {
 	Width      int // of a row or a part; 0 for a table
 	LabelCount int // 0 if the labels do not show it
 	Sparse     bool
+	Sentences  *conll.Source // how they were read, if the inputs are sentences
 }
 
 // Follow makes the file agree with like. Later options may change the names and counts.
@@ -58,6 +61,10 @@ func (o Options) request() (datafile.Request, error) {
 	switch fields := o.fields(); {
 	case min(r.LabelsFirst, 1)+min(r.LabelsLast, 1)+min(len(r.LabelColumns), 1)+min(len(r.LabelFile), 1) > 1:
 		return r, errors.New("give only one of LabelsFirst, LabelsLast, LabelColumns and LabelFile")
+	case o.Words.given():
+		return r, errors.New("WordColumn, FeatureColumns and WordFeatures apply only to ReadTagged")
+	case o.Like != nil && o.Like.Sentences != nil:
+		return r, errors.New("what was given to Like is made of sentences: use ReadTagged or ReadTrees")
 	case fields != nil:
 		table.Require(&r, fields)
 		r.OneHot, r.SkipUnlabeled = nil, r.SkipUnlabeled || o.Like.Origin.SkipsUnlabeled

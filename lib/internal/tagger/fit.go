@@ -23,11 +23,12 @@ type Corpus struct {
 
 // A Problem is what a tagger learns from.
 type Problem struct {
-	Train Corpus
-	Dev   Corpus // sets the threshold on spans; if it is empty, held-out training sentences do
-	Tags  []string
-	Goal  Goal
-	Own   words.Func // may be nil; it is called from Fit's goroutine
+	Train  Corpus
+	Dev    Corpus // sets the threshold on spans; if it is empty, held-out training sentences do
+	Tags   []string
+	Goal   Goal
+	ByMode bool
+	Own    words.Func // may be nil; it is called from Fit's goroutine
 }
 
 const (
@@ -42,15 +43,15 @@ var rates = map[online.Method]float64{online.CRF: 0.06, online.SVM: 0.015, onlin
 // Fit learns a tagger.
 func Fit(ctx context.Context, p Problem, set online.Settings) (*Model, error) {
 	set.Passes = cmp.Or(set.Passes, passes)
-	m := &Model{Settings: set, Goal: p.Goal, Tags: p.Tags, own: p.Own, Threshold: 0.5}
+	m := &Model{Settings: set, Goal: p.Goal, Tags: p.Tags, ByMode: p.ByMode || set.Method != online.CRF, Threshold: 0.5}
 	if err := m.setStates(); err != nil {
 		return nil, err
 	}
-	items, err := m.encode(ctx, p.Train)
+	items, err := m.encode(ctx, p.Train, p.Own)
 	if err != nil {
 		return nil, err
 	}
-	tuned := m.scheme != nil && set.Method == online.CRF
+	tuned := m.scheme != nil && !m.ByMode
 	if tuned && len(p.Dev.Sentences) == 0 {
 		if err := m.tuneOnLastBlock(ctx, items, p.Train.Tags); err != nil {
 			return nil, err
@@ -60,13 +61,13 @@ func Fit(ctx context.Context, p Problem, set online.Settings) (*Model, error) {
 		return nil, err
 	}
 	if tuned && len(p.Dev.Sentences) > 0 {
-		err = m.tune(ctx, p.Dev.Tags, false, func(i int) []float64 { return m.unary(p.Dev.Sentences[i]) })
+		err = m.tune(ctx, p.Dev.Tags, false, func(i int) []float64 { return m.unary(p.Dev.Sentences[i], p.Own) })
 	}
 	return m, err
 }
 
 // encode returns the features and the state of each word.
-func (m *Model) encode(ctx context.Context, c Corpus) ([][]online.Item, error) {
+func (m *Model) encode(ctx context.Context, c Corpus, own words.Func) ([][]online.Item, error) {
 	states := c.Tags
 	if m.scheme != nil {
 		states = make([][]int, len(c.Tags))
@@ -88,7 +89,7 @@ func (m *Model) encode(ctx context.Context, c Corpus) ([][]online.Item, error) {
 			return nil, err
 		}
 		items[i] = make([]online.Item, len(s.Words))
-		words.Features(s, without[words.Block(i, len(items))], m.own, func(t int, keys []uint64) {
+		words.Features(s, without[words.Block(i, len(items))], own, func(t int, keys []uint64) {
 			items[i][t] = m.Table.Add(keys, states[i][t])
 		})
 	}
@@ -116,7 +117,7 @@ func (m *Model) tune(ctx context.Context, tags [][]int, fromTraining bool, unary
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		trials[i] = span.Trial{Words: len(tags[i]), Candidates: m.candidates(unary(i), false), Truth: m.scheme.Spans(tags[i])}
+		trials[i] = span.Trial{Words: len(tags[i]), Candidates: m.candidates(unary(i)), Truth: m.scheme.Spans(tags[i])}
 	}
 	if !slices.ContainsFunc(trials, func(t span.Trial) bool { return len(t.Truth) > 0 }) {
 		progress.Warn(ctx, "the %d held-out sentences have no span to set the threshold by, so it stays at %v", len(trials), m.Threshold)

@@ -24,19 +24,18 @@ import (
 // A Goal is what predictions should be best for.
 type Goal string
 
-// The goals. Their names are stored in models. Only a CRF has the probabilities
-// to decode for them; the other methods return the path of the highest score.
+// The goals. Their names are stored in models.
 const (
-	Words     Goal = "words"     // each word's most probable tag
-	Sentences Goal = "sentences" // the most probable sequence
-	Spans     Goal = "spans"     // the F1 of a corpus's spans
+	Words Goal = "words" // the share of right tags
+	Spans Goal = "spans" // the F1 of a corpus's spans
 )
 
-// A Model is a fitted tagger. Its exported fields are its whole state, for gob.
-// It is safe for concurrent use if its own features are.
+// A Model is a fitted tagger. Its exported fields are its whole state.
+// It is safe for concurrent use.
 type Model struct {
 	Settings online.Settings
 	Goal     Goal
+	ByMode   bool // it predicts the path of the highest score; only a CRF has probabilities to do better
 	Tags     []string
 	Lexicon  words.Lexicon
 	Table    online.Table // the pair scores follow the features' weights
@@ -45,7 +44,6 @@ type Model struct {
 	TunedOn   int     // the number of sentences that set it
 	TunedF1   float64 // on those
 
-	own            words.Func
 	scheme         *span.Scheme // nil unless the goal is Spans
 	pairs, factors []float64
 }
@@ -108,11 +106,11 @@ func (m *Model) chain(unary []float64) chain.Chain {
 	return chain.Chain{Classes: m.Table.Classes, Unary: unary, Pairs: m.pairs}
 }
 
-func (m *Model) unary(s words.Sentence) []float64 {
+func (m *Model) unary(s words.Sentence, own words.Func) []float64 {
 	k := m.Table.Classes
 	unary := make([]float64, len(s.Words)*k)
 	var features []int32
-	words.Features(s, m.Lexicon, m.own, func(t int, keys []uint64) {
+	words.Features(s, m.Lexicon, own, func(t int, keys []uint64) {
 		features = m.Table.Known(features[:0], keys)
 		m.Table.Score(unary[t*k:][:k], features)
 	})
@@ -125,14 +123,13 @@ func (m *Model) lattice(unary []float64) *lattice {
 	return l
 }
 
-// Predict returns the tags of a sentence, which is not empty.
-func (m *Model) Predict(s words.Sentence) []int {
-	unary, n := m.unary(s), len(s.Words)
-	byMode := m.Settings.Method != online.CRF || m.Goal == Sentences
+// Predict returns the tags of a sentence, which is not empty. own is as in training.
+func (m *Model) Predict(s words.Sentence, own words.Func) []int {
+	unary, n := m.unary(s, own), len(s.Words)
 	switch {
 	case m.scheme != nil:
-		return m.scheme.Tags(span.Choose(m.candidates(unary, byMode), n, m.Threshold, !m.scheme.HasOutside()), n)
-	case byMode:
+		return m.scheme.Tags(span.Choose(m.candidates(unary), n, m.Threshold, !m.scheme.HasOutside()), n)
+	case m.ByMode:
 		return m.chain(unary).Best()
 	}
 	tags := make([]int, 0, n)
@@ -143,9 +140,9 @@ func (m *Model) Predict(s words.Sentence) []int {
 }
 
 // candidates returns the spans to choose from: the likely ones, or those of the best path.
-func (m *Model) candidates(unary []float64, byMode bool) []span.Candidate {
+func (m *Model) candidates(unary []float64) []span.Candidate {
 	var found []span.Candidate
-	if byMode {
+	if m.ByMode {
 		for t, state := range m.chain(unary).Best() {
 			if typ := (state - 1) / 2; state == beginState(typ) {
 				found = append(found, span.Candidate{Span: span.Span{Start: t, End: t + 1, Type: typ}, P: 1})

@@ -100,7 +100,7 @@ func TestLearnsAndIsStored(t *testing.T) {
 		method online.Method
 		goal   Goal
 		names  []string
-	}{{online.CRF, Spans, bio}, {online.CRF, Spans, bioes}, {online.CRF, Words, bio}, {online.CRF, Sentences, bio}, {online.SVM, Spans, bioes}, {online.QS, Spans, bio}} {
+	}{{online.CRF, Spans, bio}, {online.CRF, Spans, bioes}, {online.CRF, Words, bio}, {online.SVM, Words, bio}, {online.SVM, Spans, bioes}, {online.QS, Spans, bio}} {
 		m, err := Fit(t.Context(), Problem{Train: corpus(300, 1, c.names), Tags: c.names, Goal: c.goal}, online.Settings{Method: c.method, Lambda: 1e-4})
 		if err != nil {
 			t.Fatal(err)
@@ -115,11 +115,11 @@ func TestLearnsAndIsStored(t *testing.T) {
 		}
 		test, wrong := corpus(50, 2, c.names), 0
 		for i, s := range test.Sentences {
-			z := m.Predict(s)
+			z := m.Predict(s, nil)
 			if !slices.Equal(z, test.Tags[i]) {
 				wrong++
 			}
-			if again := loaded.Predict(s); !slices.Equal(again, z) {
+			if again := loaded.Predict(s, nil); !slices.Equal(again, z) {
 				t.Fatalf("%v: the stored model predicts %v, not %v", c, again, z)
 			}
 		}
@@ -148,7 +148,7 @@ func TestNoiseGivesWellFormedTags(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, s := range c.Sentences {
-				if z := m.Predict(s); !slices.Equal(scheme.Tags(scheme.Spans(z), len(z)), z) {
+				if z := m.Predict(s, nil); !slices.Equal(scheme.Tags(scheme.Spans(z), len(z)), z) {
 					t.Fatalf("%s, %s: %v is ill formed", tags, method, z)
 				}
 			}
@@ -164,16 +164,16 @@ func TestDecodingForF1MarksAnUnlikelySpan(t *testing.T) {
 		train.Sentences, train.Tags = append(train.Sentences, s), append(train.Tags, []int{max(0, 1-i%10/3)})
 	}
 	for _, c := range []struct {
-		goal          Goal
+		byMode        bool
 		dev           Corpus
 		want, tunedOn int
-	}{{Sentences, Corpus{}, 0, 0}, {Spans, Corpus{}, 1, 40}, {Spans, train, 1, 200}} {
-		m, err := Fit(t.Context(), Problem{Train: train, Dev: c.dev, Tags: bio[:2], Goal: c.goal}, online.Settings{Method: online.CRF})
+	}{{true, Corpus{}, 0, 0}, {false, Corpus{}, 1, 40}, {false, train, 1, 200}} {
+		m, err := Fit(t.Context(), Problem{Train: train, Dev: c.dev, Tags: bio[:2], Goal: Spans, ByMode: c.byMode}, online.Settings{Method: online.CRF})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := m.Predict(s)[0]; got != c.want || m.TunedOn != c.tunedOn {
-			t.Errorf("%s: got tag %d, tuned on %d, want %d and %d", c.goal, got, m.TunedOn, c.want, c.tunedOn)
+		if got := m.Predict(s, nil)[0]; got != c.want || m.TunedOn != c.tunedOn {
+			t.Errorf("by the mode %v: got tag %d, tuned on %d, want %d and %d", c.byMode, got, m.TunedOn, c.want, c.tunedOn)
 		}
 	}
 }
@@ -181,7 +181,7 @@ func TestDecodingForF1MarksAnUnlikelySpan(t *testing.T) {
 func TestOneSentence(t *testing.T) {
 	c := corpus(1, 1, bio)
 	m, err := Fit(t.Context(), Problem{Train: c, Tags: bio, Goal: Spans}, online.Settings{Method: online.CRF})
-	if err != nil || !slices.Equal(m.Predict(c.Sentences[0]), c.Tags[0]) {
+	if err != nil || !slices.Equal(m.Predict(c.Sentences[0], nil), c.Tags[0]) {
 		t.Errorf("the sentence is not learnt: %v", err)
 	}
 }
