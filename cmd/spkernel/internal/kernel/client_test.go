@@ -61,7 +61,8 @@ func newClient(t *testing.T) *client {
 		<-c.served
 	})
 	dial := func(port int, kind zmq4.SocketType) *zmq4.Conn {
-		conn, err := net.Dial(connection.Address(port))
+		network, address := connection.Address(port)
+		conn, err := net.Dial(network, address)
 		c.check(err)
 		t.Cleanup(func() { conn.Close() })
 		c.check(conn.SetDeadline(time.Now().Add(2 * time.Minute)))
