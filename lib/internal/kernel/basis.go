@@ -63,6 +63,9 @@ func NewDistances(kind Kind, gamma float64, x rows.Rows) *Basis {
 	return &Basis{rows: x, fill: distances(kind, gamma, x, nil), name: "a distance"}
 }
 
+// Rows returns the rows, which the caller must not change.
+func (b *Basis) Rows() rows.Rows { return b.rows }
+
 // Len returns the number of rows.
 func (b *Basis) Len() int { return b.rows.Len() }
 

@@ -31,11 +31,14 @@ func (p *Pipeline) labelScores(ctx context.Context, x rows.Rows) ([][]float64, e
 	})
 }
 
+func labelMarks(ys []any, count int) *embedding.Embedding {
+	return embedding.New(len(ys), count, func(theta []float64, weight float64, i int) { addLabel(theta, weight, ys[i]) })
+}
+
 // WeighLabels gives LabelScores from any weights: the sum of α_i over the
 // training rows that have each class or label.
 func WeighLabels(ctx context.Context, w weights.Weigher, ys []any, count int, x rows.Rows) ([][]float64, error) {
-	u := embedding.New(len(ys), count, func(theta []float64, weight float64, i int) { addLabel(theta, weight, ys[i]) })
-	p := Pipeline{Description: Description{QS: true}, Scorer: &weights.Sums{Weigher: w, U: u}, PerLabel: slices.Clone[[]float64]}
+	p := Pipeline{Description: Description{QS: true}, Scorer: &weights.Sums{Weigher: w, U: labelMarks(ys, count)}, PerLabel: slices.Clone[[]float64]}
 	return p.labelScores(ctx, x)
 }
 

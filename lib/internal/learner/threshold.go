@@ -108,15 +108,20 @@ func (s thresholdState) pipeline(r weights.Regressor) *Pipeline {
 		return spec.Pack("threshold", thresholdState{s.X, s.Sparse, s.Y, weigher, s.Threshold})
 	})
 	p.addFact("threshold", s.Threshold)
+	p.decodeAbove(s.Threshold)
+	return p
+}
+
+// decodeAbove has the pipeline predict the labels whose scores exceed a threshold.
+func (p *Pipeline) decodeAbove(threshold float64) {
 	p.PerLabel = slices.Clone
 	p.Decode = func(_ context.Context, _ rows.Row, scores []float64) (any, error) {
 		z := make([]bool, len(scores))
 		for j, score := range scores {
-			z[j] = score > s.Threshold
+			z[j] = score > threshold
 		}
 		return z, nil
 	}
-	return p
 }
 
 func loadThreshold(ctx context.Context, _ *loss.Loss, state spec.Record) (Predictor, error) {

@@ -36,6 +36,10 @@ type Fitted struct {
 	Weigher weights.Weigher // nil unless the method is QS
 	Only    *loss.Identity  // the one loss that the weights suit; nil if they suit any
 
+	// These are set in a model from a file that Export wrote.
+	Exported bool
+	Table    *loss.Loss // which decodes in place of a user's own loss
+
 	// A calibration fits Settled, the method without its search, to folds of the
 	// training rows. It is nil if the labels have no probabilities.
 	Settled     *Learner
@@ -87,6 +91,9 @@ func (f *Fitted) String() string {
 
 // NoWeights is the error for a fit that is not QS.
 func (f *Fitted) NoWeights() error {
+	if f.Exported {
+		return errors.New("an exported model has no weights α; the file that Save writes of a QS model keeps them")
+	}
 	return fmt.Errorf("only a QS model has weights α, and this one is %s", f.Learner.Name)
 }
 

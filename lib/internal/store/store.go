@@ -25,6 +25,8 @@ import (
 type file struct {
 	Loss       loss.Identity // without its values if the model is QS, which any loss can decode
 	LabelNames []string      // of the loss
+	Table      *loss.Loss    `cbor:",omitempty"` // the values of a loss that has no spec, if Export wrote them
+	Exported   bool          `cbor:",omitempty"`
 
 	Learner     string      // its name
 	LearnerSpec spec.Record // of no Kind if it has none
@@ -55,18 +57,30 @@ func Save(m *model.Model, path string) error {
 	if m.Predictor == nil {
 		return model.ErrEmpty
 	}
-	f := file{
+	f, err := pack(m, m.Table)
+	if err != nil {
+		return fmt.Errorf("cannot save a model of %s: %w", m.Learner.Name, err)
+	}
+	content, err := spec.Marshal(f)
+	if err != nil {
+		return err
+	}
+	return archive.Write(path, content)
+}
+
+func pack(m *model.Model, table *loss.Loss) (f file, err error) {
+	f = file{
+		Exported: m.Exported, Table: table,
 		LabelNames: m.Loss.LabelNames, Learner: m.Learner.Name, ScalingKind: m.Learner.Scaling, Choice: m.Choice,
 		Rows: m.Rows, Width: m.Width, Header: m.Train.Header, Scaling: m.Scaling,
 		QS: m.Weigher != nil, Labels: output.Stored{Type: m.Loss.Labels.Type, Values: m.Train.Y}, Only: m.Only,
 		Calibration: m.KnownCalibration(),
 	}
-	var err error
 	if f.State, err = m.Predictor.Save(); err == nil && m.Encoder != nil {
 		f.Encoder, err = m.Encoder.Save()
 	}
 	if err != nil {
-		return fmt.Errorf("cannot save a model of %s: %w", m.Learner.Name, err)
+		return f, err
 	}
 	if record, err := learner.Record(m.Learner.Spec); err == nil {
 		f.LearnerSpec = record
@@ -82,17 +96,18 @@ func Save(m *model.Model, path string) error {
 	} else {
 		f.Loss = m.Loss.Identity()
 	}
-	content, err := spec.Marshal(f)
-	if err != nil {
-		return err
-	}
-	return archive.Write(path, content)
+	return f, nil
 }
 
 // Load reads a model for a loss. If l is nil, the loss is built from the file's spec.
 func Load(ctx context.Context, l *loss.Loss, path string) (*model.Model, error) {
 	if l != nil && l.Err() != nil {
 		return nil, l.Err()
+	}
+	if l == nil {
+		if err := checkSize(path); err != nil {
+			return nil, err
+		}
 	}
 	envelope, err := archive.Read(ctx, path)
 	if err != nil {
@@ -109,27 +124,47 @@ func Load(ctx context.Context, l *loss.Loss, path string) (*model.Model, error) 
 }
 
 func open(ctx context.Context, l *loss.Loss, envelope archive.Envelope) (_ *model.Model, err error) {
+	defer func() {
+		if fault := recover(); fault != nil { // sizes that disagree, under a checksum that holds
+			if l != nil && l.Serial {
+				panic(fault) // it may be the user's own
+			}
+			err = fmt.Errorf("%w: %v", spec.ErrDamaged, fault)
+		}
+	}()
 	var f file
 	if envelope.Format == 1 {
 		f, err = migrate(envelope.Content, l)
 	} else {
 		err = spec.Unmarshal(envelope.Content, &f)
 	}
-	if err == nil && l == nil {
-		l, err = f.ownLoss()
-	}
-	if err == nil {
-		err = f.checkLoss(l)
-	}
 	if err != nil {
 		return nil, err
 	}
+	if l != nil {
+		if err := f.checkLoss(l); err != nil {
+			return nil, err
+		}
+		return f.model(ctx, l)
+	}
+	own, err := f.ownLoss()
+	if err != nil {
+		return nil, err
+	}
+	m, err := f.model(ctx, own)
+	if err != nil {
+		return nil, err
+	}
+	return m, tryOut(ctx, m)
+}
+
+func (f file) model(ctx context.Context, l *loss.Loss) (*model.Model, error) {
 	fitted, err := f.fitted(l)
 	if err != nil {
 		return nil, err
 	}
 	if !f.QS {
-		p, err := learner.Load(ctx, l, f.State)
+		p, err := learner.Load(ctx, cmp.Or(f.Table, l), f.State)
 		return model.New(l, fitted, p), err
 	}
 	if err := fitted.Train.Check(); err != nil {
@@ -139,17 +174,24 @@ func open(ctx context.Context, l *loss.Loss, envelope archive.Envelope) (_ *mode
 	if fitted.Weigher, err = weights.Load(ctx, f.State, parts); err != nil {
 		return nil, err
 	}
+	fitted.Table = nil // any loss decodes the weights
 	return fitted.Reuse(ctx, l)
 }
 
 // ownLoss builds the loss that the model was saved with.
 func (f file) ownLoss() (*loss.Loss, error) {
-	if f.Loss.Spec.Kind == "" {
-		return nil, fmt.Errorf("the file does not hold its loss, %s: open it with that loss's Load", f.Loss.Name)
+	l, err := f.Table, error(nil)
+	switch {
+	case f.Loss.Spec.Kind != "":
+		l, err = loss.Build(f.Loss.Spec)
+	case l == nil:
+		err = fmt.Errorf("the file does not hold its loss, %s: open it with that loss's Load, and write it again with Export", f.Loss.Name)
 	}
-	l, err := loss.Build(f.Loss.Spec)
 	if err != nil {
 		return nil, err
+	}
+	if l.Labels.Type != f.Labels.Type {
+		return nil, spec.ErrDamaged
 	}
 	return l.With(func(info *loss.Info) { info.Name, info.LabelNames = f.Loss.Name, f.LabelNames }), nil
 }
@@ -176,6 +218,7 @@ func (f file) fitted(l *loss.Loss) (_ *model.Fitted, err error) {
 	fitted := &model.Fitted{
 		Learner: &model.Learner{Name: f.Learner, Loss: l, Scaling: f.ScalingKind},
 		Rows:    f.Rows, Width: f.Width, Train: dataset.Data{Header: f.Header}, Scaling: f.Scaling, Only: f.Only, Choice: f.Choice,
+		Exported: f.Exported, Table: f.Table,
 	}
 	if f.QS {
 		fitted.Train.X, fitted.Train.Y = f.X, f.Labels.Values

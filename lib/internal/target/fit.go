@@ -43,7 +43,7 @@ func Fit(ctx context.Context, l *loss.Loss, d loss.Decoder, ys []any, maxColumns
 		return all, err
 	}
 	if l.Labels.Type != output.Class && !d.U.Identity && !d.U.Groups {
-		err = add(State{Kind: Embedding}, witnesses(ctx, l, d.U, ys), d.U)
+		err = add(State{Kind: Embedding}, Witnesses(ctx, l, d.U, ys), d.U)
 		return all, err
 	}
 	kind, known := OneHot, []any(nil)
@@ -97,10 +97,10 @@ func (s *State) chooseColumns(u *embedding.Embedding, limit int) (_ rows.Rows, d
 	return chosen.AsRows(), max(varying-limit, 0)
 }
 
-// witnesses returns a few labels to which the loss binds the same decoder as to
+// Witnesses returns a few labels to which the loss binds the same decoder as to
 // all of them. Those that reach the least and the greatest value of each column
 // of u show it every column, and the span of any coordinate.
-func witnesses(ctx context.Context, l *loss.Loss, u *embedding.Embedding, ys []any) []any {
+func Witnesses(ctx context.Context, l *loss.Loss, u *embedding.Embedding, ys []any) []any {
 	low, high, row := u.Block(0, 1).Data, u.Block(0, 1).Data, make([]float64, u.Width)
 	extremes := make([]int, 2*u.Width+1)
 	for i := range u.Rows {
