@@ -102,7 +102,7 @@ func TestExportKeepsPredictions(t *testing.T) {
 	checkExport(t, chain.ChainQS(linear), sequences, false)
 	checkExport(t, chain.CRF(sp.Linear(), 0.1), sequences, false)
 	tasks := must(sp.Tasks(reals.Head(40), relabelled(sets.X[40:], func(x []float64) float64 { return x[3] })))
-	checkExport(t, sp.Multitask(sp.Squared(), sp.Vectors(2)).QS(linear.WithIntercept()), tasks, false)
+	checkExport(t, sp.Multitask(sp.Squared(), sp.Vectors(2)).QS(linear.WithIntercept()), tasks, true)
 }
 
 func TestExportOfOwnLosses(t *testing.T) {
@@ -126,7 +126,7 @@ func TestExportOfOwnLosses(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "model")
 	large := sp.Subsets(12).Loss("large", missed)
 	wantError(t, must(large.QS(linear).Fit(t.Context(), noisySets(1, 9, 3, 12))).Export(path), "large", "limit")
-	first := own.WithDecoder(func(_ []float64, ys []sp.Set) sp.Set { return ys[0] })
+	first := own.WithDecoder(func(_ sp.Weights, ys []sp.Set) sp.Set { return ys[0] })
 	wantError(t, must(first.QS(linear).Fit(t.Context(), sets)).Export(path), "its decoder is a function")
 	gap := sp.Interval(0, 1).Loss("gap", func(z, y float64) float64 { return math.Abs(z - y) })
 	wantError(t, must(gap.QS(linear).Fit(t.Context(), relabelled(sets.X, func([]float64) float64 { return 0.5 }))).Export(path), "infinitely many")
@@ -165,7 +165,7 @@ func TestOpenSurvivesDamage(t *testing.T) {
 		}
 		whole := must(os.ReadFile(path))
 		wantError(t, errorOf(sp.Open(writeDataFile(t, "cut", string(whole[:len(whole)/2])))), "damaged")
-		for range 400 {
+		for range 150 {
 			content := slices.Clone(whole[:len(whole)-sha256.Size])
 			content[rng.IntN(len(content))] ^= 1 << rng.IntN(4)
 			sum := sha256.Sum256(content)

@@ -91,7 +91,7 @@ func (e exported) packQS(ctx context.Context, w weights.Weigher, l *loss.Loss, t
 	if err != nil {
 		return spec.Record{}, err
 	}
-	if d.U.Identity || d.U.Groups && l.Labels.Each == nil { // a column for each training row, or nearly
+	if d.U.Identity || d.U.Groups && l.Labels.Each == nil && train.PartWidth == 0 { // a column for each training row, or nearly
 		return spec.Record{}, errors.ErrUnsupported
 	}
 	e.Width, e.PartWidth, e.QS = train.Width(), train.PartWidth, witness(ctx, l, d, train)
@@ -155,8 +155,8 @@ func refold(saved spec.Record, state any, e *expansion) (spec.Record, error) {
 		return saved, err
 	}
 	floats.Add(e.Bias, c.Bias)
-	e.Kernel, e.Rows, e.SparseRows = c.Terms[0].Kernel, nil, nil
-	e.Weights = linalg.View(centers.Width(), outputs, c.Terms[0].Weights).Transpose().Data
+	e.Kernel, e.Rows, e.SparseRows = c.Kernel, nil, nil
+	e.Weights = linalg.View(centers.Width(), outputs, c.Weights).Transpose().Data
 	return spec.Pack(saved.Kind, state)
 }
 

@@ -28,21 +28,23 @@ func File(ctx context.Context, m *model.Model, path string, o reading.Options) (
 		return p, err
 	}
 	defer f.Close()
-	p.Notes, err = eachBlock(ctx, m, path, f, o, func(b block) error {
-		p.Outputs = append(p.Outputs, b.outputs...)
+	notes, err := eachBlock(ctx, m, path, f, o, func(b block) error {
+		b.Outputs = append(p.Outputs, b.Outputs...)
+		p = b.Predictions // inputs of parts, whose ties matter, come in one block
 		return nil
 	})
 	if err != nil {
 		return learner.Predictions{}, err
 	}
+	p.Notes = notes
 	return p, nil
 }
 
 // A block is some rows of a file, with their predictions.
 type block struct {
-	file    *datafile.Table
-	inputs  dataset.Data
-	outputs []any
+	file   *datafile.Table
+	inputs dataset.Data
+	learner.Predictions
 }
 
 // eachBlock predicts for one block after another, and returns the notes on them all.
@@ -69,7 +71,7 @@ func eachBlock(ctx context.Context, m *model.Model, name string, content io.Read
 			p.Notes = append(p.Notes, err.Error())
 		}
 		remarks.add(d.Len(), p.Notes)
-		return visit(block{file, d, p.Outputs})
+		return visit(block{file, d, p})
 	})
 	return slices.Concat(surprises.Notes(), remarks.notes()), err
 }

@@ -48,10 +48,10 @@ func Stream(ctx context.Context, m *model.Model, out io.Writer, content io.Reade
 
 // records returns the header, and the rows of a block.
 func (job Job) records(ctx context.Context, m *model.Model, b block) (records [][]string, err error) {
-	records = make([][]string, 1+len(b.outputs))
+	records = make([][]string, 1+len(b.Outputs))
 	column := func(name string, cell func(i int) string) {
 		records[0] = append(records[0], inert(name))
-		for i := range b.outputs {
+		for i := range b.Outputs {
 			records[1+i] = append(records[1+i], inert(cell(i)))
 		}
 	}
@@ -66,7 +66,7 @@ func (job Job) records(ctx context.Context, m *model.Model, b block) (records []
 	for _, c := range b.file.Carried {
 		column(c.Name, func(i int) string { return c.At(lineOf(i)) })
 	}
-	column("prediction", func(i int) string { return answerOf(m.Loss, b.outputs[i]).Text })
+	column("prediction", func(i int) string { return answerOf(m.Loss, b.Outputs[i]).Text })
 	if !job.Probabilities {
 		return records, nil
 	}

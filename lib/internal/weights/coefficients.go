@@ -18,20 +18,17 @@ import (
 
 // Coefficients are one regression as plain data, with nothing left to solve:
 //
-//	θ(x) = Bias + Σ φ_t(x)·W_t   over the Terms t
+//	θ(x) = φ(x)·Weights + Bias
+//
+// The features φ are the kernel's values at the centres. Without centres they are
+// the input itself, which for the cosine kernel has norm 1.
 type Coefficients struct {
-	Terms []Term
-	Bias  []float64
-}
-
-// A Term's features φ are the kernel's values at its centres. Without centres
-// they are the input itself, which for the cosine kernel has norm 1.
-type Term struct {
 	Scaling       scale.Transform // comes first
 	Kernel        kernel.Spec
 	Centers       rows.Dense   `cbor:",omitempty"`
 	SparseCenters *rows.Sparse `cbor:",omitempty"` // in place of Centers
 	Weights       []float64    // a row for each feature
+	Bias          []float64
 }
 
 // A solved weigher can give its regression on an embedding as Coefficients.
@@ -51,19 +48,19 @@ func Solve(ctx context.Context, w Weigher, u *embedding.Embedding) (Coefficients
 // Expansion returns x ↦ Σ k(x, c_i)·w_i. If the kernel is linear, it adds up the
 // centres, so that none is kept.
 func Expansion(k kernel.Spec, centers rows.Rows, w linalg.Matrix) (Coefficients, error) {
-	t, bias, factor := Term{Kernel: k}, make([]float64, w.Cols), 1.0
+	c, factor := Coefficients{Kernel: k, Bias: make([]float64, w.Cols)}, 1.0
 	switch {
 	case k.Kind == kernel.Cosine:
 		centers = kernel.UnitRows(centers)
 	case k.Kind == kernel.Polynomial && k.Degree == 1:
-		t.Kernel, factor = kernel.Spec{Kind: kernel.Linear}, k.Gamma
+		c.Kernel, factor = kernel.Spec{Kind: kernel.Linear}, k.Gamma
 		for i := range w.Rows {
-			linalg.Axpy(k.Offset, w.Row(i), bias)
+			linalg.Axpy(k.Offset, w.Row(i), c.Bias)
 		}
 	case k.Kind != kernel.Linear:
-		t.Centers, t.SparseCenters = rows.Store(centers)
-		t.Weights = slices.Concat(w.ToRows()...)
-		return Coefficients{[]Term{t}, bias}, k.Savable()
+		c.Centers, c.SparseCenters = rows.Store(centers)
+		c.Weights = slices.Concat(w.ToRows()...)
+		return c, k.Savable()
 	}
 	if err := checkCoefficients(centers.Width(), w.Cols); err != nil {
 		return Coefficients{}, err
@@ -74,8 +71,8 @@ func Expansion(k kernel.Spec, centers rows.Rows, w linalg.Matrix) (Coefficients,
 			linalg.Axpy(factor*v, w.Row(i), sum.Row(j))
 		}
 	}
-	t.Weights = sum.Data
-	return Coefficients{[]Term{t}, bias}, nil
+	c.Weights = sum.Data
+	return c, nil
 }
 
 func checkCoefficients(features, outputs int) error {
@@ -83,7 +80,7 @@ func checkCoefficients(features, outputs int) error {
 }
 
 func onFeatures(weights, bias []float64) Coefficients {
-	return Coefficients{[]Term{{Kernel: kernel.Spec{Kind: kernel.Linear}, Weights: weights}}, bias}
+	return Coefficients{Kernel: kernel.Spec{Kind: kernel.Linear}, Weights: weights, Bias: bias}
 }
 
 func (r *dualRidge) solvedFor(ctx context.Context, u *embedding.Embedding) (Coefficients, error) {
@@ -146,9 +143,7 @@ func (r *linearRidge) solvedFor(ctx context.Context, u *embedding.Embedding) (Co
 
 func (r *tunedRidge) solvedFor(ctx context.Context, u *embedding.Embedding) (Coefficients, error) {
 	c, err := Solve(ctx, r.Weigher, u)
-	for t := range c.Terms {
-		c.Terms[t].Scaling = r.tuning.Transform
-	}
+	c.Scaling = r.tuning.Transform
 	return c, err
 }
 
@@ -177,69 +172,46 @@ func (w *traceNormWeights) solvedFor(ctx context.Context, u *embedding.Embedding
 	return Expansion(w.Kernel, w.basis.Rows(), product)
 }
 
-func (w *taskWeights) solvedFor(ctx context.Context, u *embedding.Embedding) (Coefficients, error) {
-	all := Coefficients{Bias: make([]float64, u.Width)}
-	for t, members := range w.rows {
-		c, err := Solve(ctx, w.weighers[t], embedding.New(len(members), u.Width, func(theta []float64, weight float64, i int) { u.Add(theta, weight, members[i]) }))
-		if err != nil {
-			return Coefficients{}, err
-		}
-		all.Terms = append(all.Terms, c.Terms...)
-		floats.Add(all.Bias, c.Bias)
-	}
-	return all, nil
-}
-
 // HasCenters reports whether any row is kept.
-func (c Coefficients) HasCenters() bool { return slices.ContainsFunc(c.Terms, Term.hasCenters) }
-
-func (t Term) hasCenters() bool { return t.Centers != nil || t.SparseCenters != nil }
+func (c Coefficients) HasCenters() bool { return c.Centers != nil || c.SparseCenters != nil }
 
 // Regression returns θ for rows of the given width. The coefficients may come from a damaged file.
 func (c Coefficients) Regression(width int) (Regression, error) {
-	terms := make([]Regression, len(c.Terms))
-	for k, t := range c.Terms {
-		var err error
-		if terms[k], err = t.regression(width, len(c.Bias)); err != nil {
-			return nil, errors.Join(spec.ErrDamaged, err)
-		}
+	product, err := c.product(width)
+	if err != nil {
+		return nil, errors.Join(spec.ErrDamaged, err)
 	}
 	return func(ctx context.Context, x rows.Rows) (linalg.Matrix, error) {
-		theta := linalg.New(x.Len(), len(c.Bias))
+		theta, err := product(ctx, c.Scaling.Apply(x))
 		for i := range theta.Rows {
-			copy(theta.Row(i), c.Bias)
+			floats.Add(theta.Row(i), c.Bias)
 		}
-		for k, term := range terms {
-			part, err := term(ctx, c.Terms[k].Scaling.Apply(x))
-			if err != nil {
-				return theta, err
-			}
-			floats.Add(theta.Data, part.Data)
-		}
-		return theta, nil
+		return theta, err
 	}, nil
 }
 
 var errShape = errors.New("the coefficients do not suit the features")
 
-func (t Term) regression(width, outputs int) (Regression, error) {
-	if outputs == 0 || len(t.Weights)%outputs != 0 || !t.Scaling.Suits(width) {
+// product returns x ↦ φ(x)·Weights.
+func (c Coefficients) product(width int) (Regression, error) {
+	outputs := len(c.Bias)
+	if outputs == 0 || len(c.Weights)%outputs != 0 || !c.Scaling.Suits(width) {
 		return nil, errShape
 	}
-	w := linalg.View(len(t.Weights)/outputs, outputs, t.Weights)
-	if t.hasCenters() {
-		centers, err := rows.Restore(t.Centers, t.SparseCenters)
+	w := linalg.View(len(c.Weights)/outputs, outputs, c.Weights)
+	if c.HasCenters() {
+		centers, err := rows.Restore(c.Centers, c.SparseCenters)
 		if err != nil || centers.Width() != width || centers.Len() != w.Rows {
 			return nil, errors.Join(errShape, err)
 		}
-		basis, err := kernel.NewBasis(t.Kernel, centers)
+		basis, err := kernel.NewBasis(c.Kernel, centers)
 		return linearIn(basis.CrossInto, w), err
 	}
 	if w.Rows != width {
 		return nil, errShape
 	}
 	return func(ctx context.Context, x rows.Rows) (linalg.Matrix, error) {
-		if t.Kernel.Kind == kernel.Cosine {
+		if c.Kernel.Kind == kernel.Cosine {
 			x = kernel.UnitRows(x)
 		}
 		if !rows.IsSparse(x) {
