@@ -70,6 +70,7 @@ var assessmentExhibits = []exhibit{
 func TestReportsAndImportancesAreTablesToo(t *testing.T) {
 	report := sp.Report{Measures: []sp.Measure{{Name: "R²", Value: 0.123456}}, Labels: []sp.LabelScore{{Name: "a", Precision: 1, Recall: 0.5, F1: 2. / 3, Support: 2}}}
 	for want, v := range map[string]any{
+		"row,0,1\n0,0.25,0.75\n":                                            sp.Probabilities{{0.25, 0.75}},
 		"measure,value\nR²,0.123456\n":                                      report,
 		"label,precision,recall,F1,support\na,1,0.5,0.6666666666666666,2\n": report.Labels,
 		"column,rise in risk,standard error\nb,2,4\na,1,3\n":                sp.Importance{Columns: []string{"a", "b"}, Rises: []float64{1, 2}, StdErrs: []float64{3, 4}},

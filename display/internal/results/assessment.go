@@ -2,6 +2,7 @@ package results
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -13,7 +14,8 @@ import (
 
 func fourDecimals(v float64) string { return strconv.FormatFloat(v, 'f', 4, 64) }
 
-func measureText(v float64) string { return aligned(v, cmp.Or(math.Abs(v), 0.1)) }
+// measureText gives four decimals, or more if a small value needs them.
+func measureText(v float64) string { return aligned(v, min(cmp.Or(math.Abs(v), 0.1), 0.1)) }
 
 func report(r sp.Report) figure.Block {
 	measures := figure.Table{Right: []bool{false, true}}
@@ -37,21 +39,26 @@ func labelScores(labels []sp.LabelScore, write func(float64) string) figure.Tabl
 
 func probabilities(p sp.Probabilities) (figure.Block, error) {
 	const shown = 12
+	table, err := probabilityTable(head(p, shown), func(v float64) string { return strconv.FormatFloat(v, 'f', 3, 64) })
+	c := Trimmed("Probabilities", table, firstOf(shown, len(p), "row"))
+	c.Subtitle = "A column for each class or label. The highest of each row is marked."
+	return c, err
+}
+
+func probabilityTable(p [][]float64, write func(float64) string) (figure.Table, error) {
 	columns := width(p)
 	if len(p) > 0 && columns == 0 {
-		return nil, fmt.Errorf("its %d rows are empty or differ in length", len(p))
+		return figure.Table{}, errors.New("its rows are empty or differ in length")
 	}
 	table := figure.Table{Header: append([]string{"row"}, figure.Numbers(columns)...), Right: slices.Repeat([]bool{true}, 1+columns)}
-	for i, row := range head(p, shown) {
+	for i, row := range p {
 		table.Add(strconv.Itoa(i))
 		highest := slices.Max(row)
 		for _, v := range row {
-			table.Rows[i] = append(table.Rows[i], figure.Entry{Text: strconv.FormatFloat(v, 'f', 3, 64), Best: v == highest})
+			table.Rows[i] = append(table.Rows[i], figure.Entry{Text: write(v), Best: v == highest})
 		}
 	}
-	c := Trimmed("Probabilities", table, firstOf(shown, len(p), "row"))
-	c.Subtitle = "A column for each class or label. The highest of each row is marked."
-	return c, nil
+	return table, nil
 }
 
 func reliability(r sp.Reliability) (figure.Block, error) {

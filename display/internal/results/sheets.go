@@ -32,6 +32,9 @@ func Sheet(v any, exact bool) (tabular.Sheet, error) {
 		return tabular.Sheet{Title: v.Title, Table: table, Notes: v.Notes}, nil
 	case []sp.LabelScore:
 		return tabular.Sheet{Table: labelScores(v, share)}, nil
+	case sp.Probabilities:
+		table, err := probabilityTable(v, share)
+		return tabular.Sheet{Table: table}, err
 	case sp.Importance:
 		if err := checkImportance(v); err != nil {
 			return tabular.Sheet{}, err
