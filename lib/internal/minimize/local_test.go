@@ -11,19 +11,21 @@ import (
 
 var tight = Limits{Iterations: 500, Tolerance: 1e-7, Scale: 1, Starts: 2}
 
-func rosenbrock(x []float64) float64 { return 100*math.Pow(x[1]-x[0]*x[0], 2) + math.Pow(1-x[0], 2) }
+func square(v float64) float64 { return v * v }
+
+func rosenbrock(x []float64) float64 { return 100*square(x[1]-x[0]*x[0]) + square(1-x[0]) }
 
 // distanceTo returns ‖x − target‖², whose minimiser on a convex set is the projection of target.
 func distanceTo(target ...float64) func([]float64) float64 {
-	return func(x []float64) float64 { return math.Pow(floats.Distance(x, target, 2), 2) }
+	return func(x []float64) float64 { return square(floats.Distance(x, target, 2)) }
 }
 
 func TestKnownMinima(t *testing.T) {
 	ctx, box, third := t.Context(), Box{Lo: []float64{0, -1, 2}, Hi: []float64{1, 3, 2}}, [][]float64{{1. / 3, 1. / 3, 1. / 3}, {0, 0, 1}}
 	onBall := func(x []float64) []float64 { return floats.ScaleTo(x, 1/max(1, floats.Norm(x, 2)), x) }
-	kinked := func(x []float64) float64 { return 5*math.Abs(x[0]-x[1]) + math.Pow(x[0]+x[1]-2, 2) }
+	kinked := func(x []float64) float64 { return 5*math.Abs(x[0]-x[1]) + square(x[0]+x[1]-2) }
 	barrier := func(x []float64) float64 { return 100*x[0] - math.Log(x[0]) } // NaN below 0
-	wells := Differenced(func(x []float64) float64 { return math.Pow(x[0]*x[0]-1, 2) + math.Pow(x[0]-1, 2)/10 })
+	wells := Differenced(func(x []float64) float64 { return square(x[0]*x[0]-1) + square(x[0]-1)/10 })
 	for name, c := range map[string]struct {
 		got  Result
 		want []float64
