@@ -9,7 +9,7 @@ import "github.com/structpred/structpred/lib/internal/learner"
 // On rows and tables it tunes a linear model, a linear model on step features of
 // a table's numbers and, unless the rows are sparse, kernel ridge. All are scored
 // by the loss on the same held-out rows. A costlier method is kept only if it wins
-// by more than chance would give. The winner is then fitted to all the rows.
+// by a standard error. The winner is then fitted to all the rows.
 //
 // A linear model has no weights α, so Alpha and Reuse serve only a kernel's.
 func (l Loss[Z, Y]) Auto() Learner[Z, Y] { return Learner[Z, Y]{newLearner(l.loss, learner.Auto{})} }

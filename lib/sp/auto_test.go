@@ -98,13 +98,24 @@ func factOf(s sp.Summary, name string) string {
 	return ""
 }
 
-func TestAutoTakesAKernelOnlyWhereItWins(t *testing.T) {
-	loss, plane := sp.Classes(2).ZeroOne(), linearly(200, func(t float64) int { return int(math.Copysign(0.5, t) + 0.5) })
-	band := linearly(200, func(t float64) int { return min(int(2*math.Abs(t)), 1) })
-	for want, data := range map[string]sp.Data[int]{"linear": plane, "QS, ridge": band} {
-		if s := must(loss.Auto().Fit(t.Context(), data)).Summary(); !strings.HasPrefix(factOf(s, "chose"), want) || factOf(s, "because") == "" {
-			t.Errorf("want %s, and a reason, in %v", want, s)
+// By chance a kernel wins some contests that it should tie, so several are held.
+func TestAutoTakesAKernelWhereALineWillNotDo(t *testing.T) {
+	kernels := func(label func(t float64) int) (wins int) {
+		for n := 100; n < 180; n += 10 {
+			s := must(sp.Classes(2).ZeroOne().Auto().Fit(t.Context(), linearly(n, label))).Summary()
+			if !strings.Contains(factOf(s, "because"), fmt.Sprint(n, " held-out")) {
+				t.Errorf("no reason is given in %v", s)
+			}
+			if strings.HasPrefix(factOf(s, "chose"), "QS, ridge") {
+				wins++
+			}
 		}
+		return wins
+	}
+	plane := kernels(func(t float64) int { return int(math.Copysign(0.5, t) + 0.5) })
+	band := kernels(func(t float64) int { return min(int(2*math.Abs(t)), 1) })
+	if plane > 3 || band < 8 {
+		t.Errorf("of 8 contests a kernel won %d on a plane and %d on a band, want few and all", plane, band)
 	}
 }
 

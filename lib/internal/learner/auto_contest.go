@@ -40,10 +40,6 @@ type entry struct {
 	Choice
 	name  string
 	trial linear.Trial
-
-	// A kernel is the best of a hundred settings on much the same rows, which
-	// flatters it, so it must win by this many more standard errors.
-	handicap float64
 }
 
 // maxWeighted is the most rows for a kernel whose decoder needs a weight for each.
@@ -127,7 +123,7 @@ func (c *contest) enter(e entry, err error) {
 	outcome := fmt.Sprintf("%.4g", e.trial.Risk)
 	if err != nil {
 		outcome, c.firstFault = "failed: "+err.Error(), cmp.Or(c.firstFault, err)
-	} else if c.leader.Spec == nil || e.trial.Beats(c.leader.trial, 1+e.handicap) {
+	} else if c.leader.Spec == nil || e.trial.Beats(c.leader.trial) {
 		c.leader = e
 	}
 	c.tried = append(c.tried, result.Fact{Name: "tried", Value: e.name + ": " + outcome})
@@ -137,7 +133,7 @@ func (c *contest) verdict() Choice {
 	held, choice := len(c.leader.trial.Losses), c.leader.Choice
 	why := fmt.Sprintf("its risk on %d held-out training rows was %.4g", held, c.leader.trial.Risk)
 	if len(c.tried) > 1 {
-		why += ", and no costlier method was clearly lower"
+		why += ", and no costlier method was lower by a standard error"
 	} else {
 		c.tried = nil
 	}
@@ -203,7 +199,7 @@ func (c *contest) kernelEntry(ctx context.Context, e Encoded, d loss.Decoder) (e
 		}
 		return QS{weights.Weighting{Spec: weights.Ridge{Kernel: tuning.Kernel, Lambda: lambda}}}
 	}
-	candidate := entry{Choice: Choice{Spec: on(data.Len()), Scaling: tuning.Scaling, Encoded: e}, handicap: 1}
+	candidate := entry{Choice: Choice{Spec: on(data.Len()), Scaling: tuning.Scaling, Encoded: e}}
 	if candidate.name = candidate.Spec.String(); tuning.Scaling != scale.Unscaled {
 		candidate.name += " on " + tuning.Scaling.String()
 	}

@@ -81,7 +81,7 @@ func (s Search) walk(ctx context.Context, designs []*design, link Link) ([]Trial
 			}
 			if len(trials) > 0 {
 				switch best := trials[Best(trials)]; {
-				case t.Beats(best, 1) || t.Squares*(1+leastGain) < best.Squares:
+				case t.Beats(best) || t.Squares*(1+leastGain) < best.Squares:
 					idle = 0
 				case t.Squares > best.Squares && t.Risk >= best.Risk:
 					idle = 2
@@ -138,11 +138,11 @@ func (s Search) try(ctx context.Context, solvers []*solver, set Settings) (Trial
 	return t, nil
 }
 
-// Beats reports whether t has the lower risk by over so many standard errors, row against row.
-func (t Trial) Beats(other Trial, margin float64) bool {
+// Beats reports whether t has the lower risk by over a standard error, row against row.
+func (t Trial) Beats(other Trial) bool {
 	differences := floats.SubTo(make([]float64, len(t.Losses)), t.Losses, other.Losses)
 	_, deviation := stat.PopMeanStdDev(differences, nil)
-	return t.Risk+margin*stat.StdErr(deviation, float64(len(differences))) < other.Risk
+	return t.Risk+stat.StdErr(deviation, float64(len(differences))) < other.Risk
 }
 
 // Best returns the index of the trial to keep. A held-out risk is noisy, so all
@@ -152,7 +152,7 @@ func Best(trials []Trial) int {
 	least := slices.MinFunc(trials, func(a, b Trial) int { return cmp.Compare(a.Risk, b.Risk) })
 	best := -1
 	for k, t := range trials {
-		if !least.Beats(t, 1) && (best < 0 || t.Squares < trials[best].Squares) {
+		if !least.Beats(t) && (best < 0 || t.Squares < trials[best].Squares) {
 			best = k
 		}
 	}
