@@ -15,14 +15,22 @@ import (
 // X is then nil. A model takes the names that its training rows hold, and ignores
 // any other. Give it new rows in the same way, with PredictData.
 func (d Data[Y]) WithFeatures(features []map[string]float64) (Data[Y], error) {
-	data, err := withFeatures(unlabelled(&d), features, len(d.Y))
+	source, err := named.New(features)
+	data, err := withNamed(unlabelled(&d), source, len(d.Y), err)
 	return withLabels(data, d.Y, err)
 }
 
-func withFeatures(d dataset.Data, features []map[string]float64, labels int) (dataset.Data, error) {
-	if labels > 0 && labels != len(features) {
-		return d, fmt.Errorf("got %d rows of features for %d labels", len(features), labels)
+// WithPartFeatures is WithFeatures for structured inputs, such as sequences or
+// queries: features[i][t] is the map of part t of row i. PartWidth stays 0.
+func (d Data[Y]) WithPartFeatures(features [][]map[string]float64) (Data[Y], error) {
+	source, err := named.NewParts(features)
+	data, err := withNamed(unlabelled(&d), source, len(d.Y), err)
+	return withLabels(data, d.Y, err)
+}
+
+func withNamed(d dataset.Data, source *named.Source, labels int, err error) (dataset.Data, error) {
+	if err == nil && labels > 0 && labels != source.Len() {
+		err = fmt.Errorf("got %d rows of features for %d labels", source.Len(), labels)
 	}
-	source, err := named.New(features)
 	return dataset.Data{Inputs: dataset.Inputs{Source: source}, Header: dataset.Header{Name: d.Name, LabelNames: d.LabelNames}}, err
 }

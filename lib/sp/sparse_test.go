@@ -120,3 +120,42 @@ func TestNamedFeaturesNameTheirFaults(t *testing.T) {
 		t.Errorf("got %v, want [1 0]", got)
 	}
 }
+
+func TestChainsTakeSparsePartsAsTheyDoDenseOnes(t *testing.T) {
+	dense := must(sp.SyntheticSequences(60, 4, 0.4, 1))
+	features := make([][]map[string]float64, dense.Len())
+	for i, x := range dense.X {
+		if i%7 == 0 {
+			clear(x[len(x)-4:])
+		}
+		for part := range slices.Chunk(x, 4) {
+			named := map[string]float64{}
+			for j, v := range part {
+				if part[j] = max(v, 0); v > 0 {
+					named[fmt.Sprint(j)] = v
+				}
+			}
+			features[i] = append(features[i], named)
+		}
+	}
+	sparse := must(must(dense.Head(10).WithPartFeatures(features[:10])).Append(must(sp.Data[sp.Sequence]{Y: dense.Y[10:]}.WithPartFeatures(features[10:]))))
+	loss, ridge := sp.SequenceHamming(4, sp.AnyLength), sp.Ridge(sp.Gaussian(0.5), 0.01)
+	for _, learner := range []sp.Learner[sp.Sequence, sp.Sequence]{
+		loss.CRF(sp.Linear(), 0.01, sp.Tolerance(1e-10)), loss.CRF(sp.Gaussian(0.5), 0.01).Standardized(), loss.SVM(sp.Linear(), 10), loss.QS(ridge), loss.ChainQS(ridge),
+	} {
+		want := must(must(learner.Fit(t.Context(), dense.Head(30))).PredictData(t.Context(), dense))
+		path := filepath.Join(t.TempDir(), "model")
+		if err := must(learner.Fit(t.Context(), sparse.Head(30))).Save(path); err != nil {
+			t.Fatal(err)
+		}
+		if got := must(must(loss.Load(path)).PredictData(t.Context(), sparse)); !reflect.DeepEqual(got, want) {
+			t.Errorf("%v: sparse parts give other predictions than dense ones", learner)
+		}
+	}
+	auto, alone := must(loss.Auto().Fit(t.Context(), sparse.Head(30))), must(loss.QS(ridge).Fit(t.Context(), sparse.Head(30)))
+	if got, want := must(auto.Risk(t.Context(), sparse)), must(alone.Risk(t.Context(), sparse)); !(got < want) {
+		t.Errorf("positions alone have the risk %v, and %v has %v", want, auto, got)
+	}
+	wantError(t, errorOf(auto.PredictData(t.Context(), must(sp.Data[sp.Sequence]{}.WithFeatures(features[0])))), "WithPartFeatures")
+	wantError(t, errorOf(dense.WithPartFeatures(make([][]map[string]float64, 60))), "row 0 has no parts")
+}

@@ -26,8 +26,10 @@ func (d Data) CheckInputs() error {
 		return errors.New("there are no rows")
 	case d.PartWidth < 0:
 		return fmt.Errorf("PartWidth is %d, want 0 or more", d.PartWidth)
+	case d.PartWidth > 0 && d.Source != nil:
+		return errors.New("inputs that are not yet numbers cannot be cut into parts: set PartWidth to 0")
 	case d.PartWidth > 0 && rows.IsSparse(d.X):
-		return errors.New("sparse rows cannot be cut into parts: set PartWidth to 0")
+		return errors.New("sparse rows cannot be cut into parts: set PartWidth to 0, or use WithPartFeatures")
 	case d.Source == nil && d.Width() == 0:
 		return errors.New("row 0 has no features")
 	}

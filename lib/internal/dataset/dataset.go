@@ -107,7 +107,7 @@ func (d Data) PartCounts() []int {
 	}
 	counts := make([]int, d.Len())
 	for i := range counts {
-		counts[i] = len(d.X.At(i).Value) / d.PartWidth
+		counts[i] = d.X.At(i).PartCount(d.PartWidth)
 	}
 	return counts
 }

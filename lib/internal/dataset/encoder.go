@@ -51,6 +51,14 @@ type Encoder interface {
 	Save() (spec.Record, error)
 }
 
+// PartWidth returns the width of a part of the rows that e gives, or 0 if they have none.
+func PartWidth(e Encoder) int {
+	if parted, ok := e.(interface{ PartWidth() int }); ok {
+		return parted.PartWidth()
+	}
+	return 0
+}
+
 // An Attributor is an Encoder that can name its features as the user knows them.
 type Attributor interface {
 	// Attribute is given a source of one input, and what each of its features adds to a score.

@@ -65,16 +65,20 @@ func (Auto) Choose(ctx context.Context, l *loss.Loss, train dataset.Data) (Choic
 	case tasks:
 		return because(tunedRidge(train.Len()), "each task has its own rows"), nil
 	case train.PartWidth > 0:
-		parts, _ := train.Parts()
-		s := tunedRidge(parts.Len())
-		if chain := (ChainQS{s.Weights}); chain.Check(l) == nil {
-			return because(chain, "the labels are sequences, with a part of the row for each position"), nil
-		}
-		return because(s, "the rows are made of parts"), nil
+		return forParts(l, train), nil
 	case train.Len() < 2:
 		return Choice{}, fmt.Errorf("got %d training row, and choosing a method takes 2 or more", train.Len())
 	}
 	return runContest(ctx, l, train)
+}
+
+func forParts(l *loss.Loss, train dataset.Data) Choice {
+	parts, _ := train.Parts()
+	s := tunedRidge(parts.Len())
+	if chain := (ChainQS{s.Weights}); chain.Check(l) == nil {
+		return because(chain, "the labels are sequences, with a part of the row for each position")
+	}
+	return because(s, "the rows are made of parts")
 }
 
 // because returns the choice of a method that needs no contest.

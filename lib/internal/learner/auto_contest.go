@@ -14,6 +14,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/linear"
 	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/minimize"
+	"github.com/structpred/structpred/lib/internal/output"
 	"github.com/structpred/structpred/lib/internal/progress"
 	"github.com/structpred/structpred/lib/internal/result"
 	"github.com/structpred/structpred/lib/internal/rows"
@@ -48,23 +49,27 @@ const maxWeighted = 20_000
 func runContest(ctx context.Context, l *loss.Loss, train dataset.Data) (Choice, error) {
 	ctx, bar := progress.Start(ctx, "choosing a method", 0)
 	defer bar.Finish()
-	d, err := l.Bind(ctx, train.Y, nil)
-	if err != nil {
-		return Choice{}, err
-	}
 	c := &contest{loss: l, train: train, folds: linear.Folds(train.Len())}
 	plain := Encoded{X: train.X}
 	if train.Source != nil {
+		var err error
 		if plain, err = Encode(ctx, train.Source); err != nil {
 			return Choice{}, fmt.Errorf("training data: %w", err)
 		}
+	}
+	if dataset.PartWidth(plain.Encoder) > 0 {
+		return c.onSparseParts(ctx, plain)
+	}
+	d, err := l.Bind(ctx, train.Y, nil)
+	if err != nil {
+		return Choice{}, err
 	}
 	for _, scaling := range linearScalings(plain) {
 		c.enterLinear(ctx, "linear", plain, scaling)
 		bar.Add(1)
 	}
 	if table, ok := train.Source.(dataset.Stepper); ok {
-		if steps := stepsFor(table.Numbers(), train.Len()); steps > 0 {
+		if steps := stepsFor(table.Numbers(), plain.X); steps > 0 {
 			name := fmt.Sprintf("linear, with up to %d steps for each number", steps)
 			if e, err := Encode(ctx, table.WithSteps(steps)); err != nil {
 				c.enter(entry{name: name}, err)
@@ -82,21 +87,22 @@ func runContest(ctx context.Context, l *loss.Loss, train dataset.Data) (Choice, 
 	default:
 		c.enter(c.kernelEntry(ctx, plain, d))
 	}
-	if ctx.Err() != nil || c.leader.Spec == nil {
-		return Choice{}, cmp.Or(ctx.Err(), c.firstFault)
-	}
-	return c.verdict(), nil
+	return c.verdict(ctx)
 }
 
-// stepsFor returns how many step features to give each of so many numbers in n
+// stepsFor returns how many step features to give each of so many numbers in the
 // rows: few enough to keep the rows narrow, and their non-zeros, about a quarter
 // of the steps, within maxStepValues.
-func stepsFor(numbers, n int) int {
-	const most, least, narrow, maxStepValues = 128, 4, 1500, 50e6
+func stepsFor(numbers int, plain rows.Rows) int {
+	const most, mostIfWide, least, narrow, maxStepValues = 128, 16, 4, 1500, 50e6
 	if numbers == 0 {
 		return 0
 	}
+	n := plain.Len()
 	steps := min(most, n/8, narrow/numbers, int(4*maxStepValues/float64(n)/float64(numbers)))
+	if !linear.Narrow(plain) {
+		steps = min(steps, mostIfWide)
+	}
 	if steps < least {
 		return 0
 	}
@@ -129,7 +135,10 @@ func (c *contest) enter(e entry, err error) {
 	c.tried = append(c.tried, result.Fact{Name: "tried", Value: e.name + ": " + outcome})
 }
 
-func (c *contest) verdict() Choice {
+func (c *contest) verdict(ctx context.Context) (Choice, error) {
+	if ctx.Err() != nil || c.leader.Spec == nil {
+		return Choice{}, cmp.Or(ctx.Err(), c.firstFault)
+	}
 	held, choice := len(c.leader.trial.Losses), c.leader.Choice
 	why := fmt.Sprintf("its risk on %d held-out training rows was %.4g", held, c.leader.trial.Risk)
 	if len(c.tried) > 1 {
@@ -141,7 +150,7 @@ func (c *contest) verdict() Choice {
 		why = c.noKernel + "; " + why
 	}
 	choice.Facts = append([]result.Fact{{Name: "chose", Value: c.leader.name}, {Name: "because", Value: why}}, c.tried...)
-	return choice
+	return choice, nil
 }
 
 func (c *contest) enterLinear(ctx context.Context, name string, e Encoded, scaling scale.Kind) {
@@ -153,16 +162,21 @@ func (c *contest) enterLinear(ctx context.Context, name string, e Encoded, scali
 		c.enter(entry{name: name}, err)
 		return
 	}
-	x := compacted(scaling.Learn(e.X).Apply(e.X))
+	_, table := e.Source.(dataset.Stepper)
+	x, _ := Linear{Damp: table}.prepare(scaling.Learn(e.X).Apply(e.X))
 	for _, t := range all {
 		candidate := entry{Choice: Choice{Scaling: scaling, Encoded: e}, name: name}
 		if len(all) > 1 {
 			candidate.name += ", for " + t.String()
 		}
-		trials, err := linear.Search{X: x, U: t.U, Folds: c.folds, Losses: c.lossesOf(t.Coding)}.Run(ctx, linear.LinkFor(x, t.U))
+		search := linear.Search{X: x, U: t.U, Folds: c.folds, Losses: c.lossesOf(t.Coding)}
+		if table { // whose text and rare categories have norm 1, whatever its numbers add
+			search.Through = 1
+		}
+		trials, err := search.Run(ctx, linear.LinkFor(x, t.U))
 		if err == nil {
 			candidate.trial = trials[linear.Best(trials)]
-			candidate.Spec = Linear{t.Kind, candidate.trial.Link, candidate.trial.Penalty}
+			candidate.Spec = Linear{t.Kind, candidate.trial.Link, candidate.trial.Penalty, table}
 		}
 		c.enter(candidate, err)
 	}
@@ -181,6 +195,28 @@ func (c *contest) lossesOf(coding *target.Coding) func(context.Context, []int, l
 	}
 }
 
+// onSparseParts tries a linear CRF for sequences, and otherwise linear ridge on
+// the parts, at smaller penalties for as long as each wins.
+func (c *contest) onSparseParts(ctx context.Context, e Encoded) (Choice, error) {
+	data := dataset.Data{Inputs: dataset.Inputs{X: e.X}, Y: c.train.Y, Header: dataset.Header{PartWidth: dataset.PartWidth(e.Encoder)}}
+	c.noKernel = "the parts are sparse, so no kernel was tried"
+	for penalty := 10.0; penalty > 1e-4; penalty /= 10 {
+		on := func(train dataset.Data) Spec {
+			if serves("", output.Sequence, c.loss) == nil {
+				return CRF{Kernel: kernel.Spec{Kind: kernel.Linear}, Lambda: penalty / 10 / float64(train.Len())}
+			}
+			parts, _ := train.Parts()
+			return QS{weights.Weighting{Spec: weights.LinearRidge{Lambda: penalty / float64(parts.Len())}}}
+		}
+		candidate := entry{Choice: Choice{Spec: on(data), Encoded: e}, name: on(data).String()}
+		err := c.score(ctx, &candidate, data, on)
+		if c.enter(candidate, err); c.leader.name != candidate.name {
+			break
+		}
+	}
+	return c.verdict(ctx)
+}
+
 // kernelEntry tunes kernel ridge by leaving one out, and then scores it on the folds.
 func (c *contest) kernelEntry(ctx context.Context, e Encoded, d loss.Decoder) (entry, error) {
 	data := dataset.Data{Inputs: dataset.Inputs{X: e.X}, Y: c.train.Y}
@@ -192,38 +228,40 @@ func (c *contest) kernelEntry(ctx context.Context, e Encoded, d loss.Decoder) (e
 	if err != nil {
 		return entry{name: "kernel ridge"}, err
 	}
-	on := func(n int) QS { // nλ stays as it is
-		lambda := tuning.Lambda * float64(data.Len()) / float64(n)
+	on := func(train dataset.Data) Spec { // nλ stays as it is
+		lambda := tuning.Lambda * float64(data.Len()) / float64(train.Len())
 		if data.Len() > exactRows && (tuning.Kernel.Kind != kernel.Linear || data.Width() > nystromCenters) {
 			return QS{weights.Weighting{Spec: weights.Nystrom{Kernel: tuning.Kernel, Lambda: lambda, Count: nystromCenters}}}
 		}
 		return QS{weights.Weighting{Spec: weights.Ridge{Kernel: tuning.Kernel, Lambda: lambda}}}
 	}
-	candidate := entry{Choice: Choice{Spec: on(data.Len()), Scaling: tuning.Scaling, Encoded: e}}
+	candidate := entry{Choice: Choice{Spec: on(data), Scaling: tuning.Scaling, Encoded: e}}
 	if candidate.name = candidate.Spec.String(); tuning.Scaling != scale.Unscaled {
 		candidate.name += " on " + tuning.Scaling.String()
 	}
-	for _, fold := range c.folds {
-		train, held := data.Pick(fold.Train), data.Pick(fold.Held)
-		train.X = tuning.Transform.Apply(train.X)
-		losses, err := heldOutLosses(progress.Quiet(ctx), c.loss, on(train.Len()), train, tuning.Transform.Apply(held.X), held.Y)
-		if err != nil {
-			return candidate, err
-		}
-		candidate.trial.Losses = append(candidate.trial.Losses, losses...)
-	}
-	candidate.trial.Risk = stat.Mean(candidate.trial.Losses, nil)
-	return candidate, nil
+	data.X = tuning.Transform.Apply(data.X)
+	err = c.score(ctx, &candidate, data, on)
+	return candidate, err
 }
 
-func heldOutLosses(ctx context.Context, l *loss.Loss, s Spec, train dataset.Data, x rows.Rows, ys []any) ([]float64, error) {
-	p, err := s.Fit(ctx, l, train)
-	if err != nil {
-		return nil, err
+// score sets the trial of a method, which on gives for each fold's training rows.
+func (c *contest) score(ctx context.Context, e *entry, data dataset.Data, on func(train dataset.Data) Spec) error {
+	for _, fold := range c.folds {
+		train, held := data.Pick(fold.Train), data.Pick(fold.Held)
+		p, err := on(train).Fit(progress.Quiet(ctx), c.loss, train)
+		if err != nil {
+			return err
+		}
+		predicted, err := p.Predict(ctx, held.X)
+		if minimize.Failed(err) {
+			return err
+		}
+		losses, err := c.loss.Each(predicted.Outputs, held.Y)
+		if err != nil {
+			return err
+		}
+		e.trial.Losses = append(e.trial.Losses, losses...)
 	}
-	predicted, err := p.Predict(ctx, x)
-	if minimize.Failed(err) {
-		return nil, err
-	}
-	return l.Each(predicted.Outputs, ys)
+	e.trial.Risk = stat.Mean(e.trial.Losses, nil)
+	return nil
 }

@@ -163,21 +163,22 @@ func (c ChainQS) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (Pre
 	if err != nil {
 		return nil, err
 	}
-	return chainQSState{
-		Parts: rows.Expand(problem.X), Classes: slices.Concat(sequences.Labels...), Sharpness: surrogate.Sharpness(w), Pairs: w[1:], History: history,
-	}.predictor(l, r), nil
+	s := chainQSState{Classes: slices.Concat(sequences.Labels...), Sharpness: surrogate.Sharpness(w), Pairs: w[1:], History: history}
+	s.Parts, s.Sparse = rows.Store(problem.X)
+	return s.predictor(l, r, train.PartWidth), nil
 }
 
 type chainQSState struct {
 	Parts     rows.Dense
-	Classes   []int // of each part
+	Sparse    *rows.Sparse `cbor:",omitempty"` // in place of Parts
+	Classes   []int        // of each part
 	Weigher   spec.Record
 	Sharpness float64
 	Pairs     []float64
 	History   result.Convergence
 }
 
-func (s chainQSState) predictor(l *loss.Loss, r weights.Regressor) Predictor {
+func (s chainQSState) predictor(l *loss.Loss, r weights.Regressor, partWidth int) Predictor {
 	estimates := r.Theta
 	r.Theta = func(ctx context.Context, parts rows.Rows) (linalg.Matrix, error) {
 		scores, err := estimates(ctx, parts)
@@ -189,7 +190,7 @@ func (s chainQSState) predictor(l *loss.Loss, r weights.Regressor) Predictor {
 		state.Weigher = weigher
 		return spec.Pack("chain qs", state)
 	})
-	p.PartWidth, p.Shared, p.History = s.Parts.Width(), s.Pairs, s.History
+	p.PartWidth, p.Shared, p.History = partWidth, s.Pairs, s.History
 	return p.onChain(l.Labels.Shape.Size, l.ByMode)
 }
 
@@ -198,9 +199,13 @@ func loadChainQS(ctx context.Context, l *loss.Loss, state spec.Record) (Predicto
 	if err := state.Unpack(&s); err != nil {
 		return nil, err
 	}
-	r, err := loadRegressor(ctx, s.Weigher, s.Parts, embedding.Groups(s.Classes, l.Labels.Shape.Size))
+	parts, err := rows.Restore(s.Parts, s.Sparse)
+	if err != nil || parts.Len() != len(s.Classes) {
+		return nil, errors.Join(spec.ErrDamaged, err)
+	}
+	r, err := loadRegressor(ctx, s.Weigher, parts, embedding.Groups(s.Classes, l.Labels.Shape.Size))
 	if err != nil {
 		return nil, err
 	}
-	return s.predictor(l, r), nil
+	return s.predictor(l, r, parts.Width()), nil
 }

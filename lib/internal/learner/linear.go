@@ -26,6 +26,7 @@ type Linear struct {
 	Coding  target.Kind
 	Link    linear.Link
 	Penalty float64 // nλ
+	Damp    bool    // see linear.Damp
 }
 
 func (s Linear) String() string {
@@ -45,12 +46,16 @@ func codings(ctx context.Context, l *loss.Loss, ys []any, features int) ([]targe
 	return target.Fit(ctx, l, d, ys, maxCoefficients/max(features, 1<<14))
 }
 
-// compacted returns rows that are mostly zeros as sparse ones.
-func compacted(x rows.Rows) rows.Rows {
+// prepare returns the rows as the solver takes them, sparse if they are mostly
+// zeros, and the factors of any columns that it damped.
+func (s Linear) prepare(x rows.Rows) (rows.Rows, []float64) {
 	if !rows.IsSparse(x) && rows.Density(x) < 0.3 {
-		return rows.Compact(x)
+		x = rows.Compact(x)
 	}
-	return x
+	if s.Damp {
+		return linear.Damp(x)
+	}
+	return x, nil
 }
 
 func (s Linear) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (Predictor, error) {
@@ -64,10 +69,12 @@ func (s Linear) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (Pred
 	}
 	ctx, bar := progress.Start(ctx, "fitting", 0)
 	defer bar.Finish()
-	m, err := linear.Fit(ctx, compacted(train.X), t.U, linear.Settings{Link: s.Link, Penalty: s.Penalty})
+	x, factors := s.prepare(train.X)
+	m, err := linear.Fit(ctx, x, t.U, linear.Settings{Link: s.Link, Penalty: s.Penalty})
 	if err != nil {
 		return nil, err
 	}
+	m.Undamp(factors)
 	return (&LinearFit{m, t.Coding, t.Dropped}).pipeline(l), nil
 }
 

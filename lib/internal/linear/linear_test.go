@@ -222,3 +222,20 @@ func TestBadInputIsNamed(t *testing.T) {
 		t.Error("a model of one feature passes for one of two")
 	}
 }
+
+func TestAModelOfDampedRowsTakesThemAsTheyWere(t *testing.T) {
+	x, u := classes(3, 400, 3000, 3)
+	for i := range x.Rows {
+		x.Rows[i].Value[0], x.Rows[i].Index[0] = float64(i%5), 0
+	}
+	damped, factors := Damp(x)
+	if got := damped.At(1).Value[0]; math.Abs(got-math.Sqrt(dampedSquares/2400.0)) > 1e-12 {
+		t.Fatalf("a 1 in a column whose squares add up to 2400 became %v", got)
+	}
+	m, want, got := mustFit(t, damped, u, Settings{Penalty: 100}), make([]float64, 3), make([]float64, 3)
+	m.Scores(want, damped.At(4))
+	m.Undamp(factors)
+	if m.Scores(got, x.At(4)); !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("got the scores %v, want %v", got, want)
+	}
+}

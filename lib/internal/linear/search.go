@@ -17,6 +17,10 @@ type Search struct {
 	X, U  rows.Rows
 	Folds []Fold
 
+	// Through, if positive, is a penalty that the search does not stop above: some
+	// features may not begin to count before it.
+	Through float64
+
 	// Losses returns the task's loss for each example of a fold's Held, given the
 	// estimates of their targets, which it must not keep.
 	Losses func(ctx context.Context, held []int, estimates linalg.Matrix) ([]float64, error)
@@ -74,7 +78,7 @@ func (s Search) walk(ctx context.Context, designs []*design, link Link) ([]Trial
 	}
 	var trials []Trial
 	follow := func(penalty, factor float64, steps int) error {
-		for idle := 0; idle < 2 && steps > 0; steps, penalty = steps-1, penalty*factor {
+		for idle := 0; idle < 2 && steps > 0 || factor < 1 && s.Through > 0 && penalty >= s.Through; steps, penalty = steps-1, penalty*factor {
 			t, err := s.try(ctx, solvers, Settings{Link: link, Penalty: penalty})
 			if err != nil {
 				return err

@@ -130,7 +130,7 @@ func (f *Fitted) take(ctx context.Context, c learner.Choice, train dataset.Data)
 				return err
 			}
 		}
-		f.Encoder, train.Inputs = c.Encoder, dataset.Inputs{X: c.X}
+		f.Encoder, train.Inputs, train.PartWidth = c.Encoder, dataset.Inputs{X: c.X}, dataset.PartWidth(c.Encoder)
 	}
 	if e, ok := c.Spec.(learner.Expander); ok {
 		if train, err = e.Expand(f.Learner.Loss, train); err != nil {

@@ -95,6 +95,7 @@ func (m *Model) Encode(ctx context.Context, d dataset.Data) (_ rows.Rows, notes 
 	case d.Source != nil:
 		d.X, notes, err = m.Encoder.Encode(ctx, d.Source)
 		d.Source, d.FeatureNames = nil, nil // the encoder has matched the columns
+		d.PartWidth = dataset.PartWidth(m.Encoder)
 	}
 	if err == nil {
 		err = d.SameColumns(m.Train.Header, m.Width, "the training data")

@@ -35,11 +35,14 @@ func Range(x Rows, from, to int) Rows {
 	return x.Pick(indices)
 }
 
-// Parts cuts dense rows into parts of the given width, without copying. Row i
+// Parts cuts rows into parts of the given width, without copying their values. Row i
 // gives the parts from starts[i] up to starts[i+1]. A width of 0 leaves the rows whole.
 func Parts(x Rows, width int) (_ Rows, starts []int) {
 	if width == 0 {
 		return x, order.UpTo(x.Len() + 1)
+	}
+	if IsSparse(x) {
+		return sparseParts(x, width)
 	}
 	var parts Dense
 	starts = make([]int, 1, x.Len()+1)

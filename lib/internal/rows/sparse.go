@@ -158,3 +158,52 @@ func Restore(dense [][]float64, sparse *Sparse) (Rows, error) {
 	}
 	return Dense(dense), nil
 }
+
+// PartCount returns the number of parts of the given width in r. A sparse row
+// stores an entry in its last part, even if that is 0.
+func (r Row) PartCount(width int) int {
+	if len(r.Value) == 0 {
+		return 0
+	}
+	return r.Column(len(r.Value)-1)/width + 1
+}
+
+func sparseParts(x Rows, width int) (_ Rows, starts []int) {
+	parts := Sparse{Columns: width}
+	starts = make([]int, 1, x.Len()+1)
+	for i := range x.Len() {
+		row := x.At(i)
+		index := make([]int32, len(row.Index))
+		for part, from, to := 0, 0, 0; part < row.PartCount(width); part, from = part+1, to {
+			for ; to < len(index) && int(row.Index[to]) < (part+1)*width; to++ {
+				index[to] = row.Index[to] - int32(part*width)
+			}
+			parts.Rows = append(parts.Rows, Row{index[from:to:to], row.Value[from:to:to]})
+		}
+		starts = append(starts, parts.Len())
+	}
+	return parts, starts
+}
+
+// JoinParts undoes Parts.
+func JoinParts(parts Sparse, starts []int) (Sparse, error) {
+	x := Sparse{Rows: make([]Row, len(starts)-1)}
+	for i := range x.Rows {
+		own := parts.Rows[starts[i]:starts[i+1]]
+		if len(own) > math.MaxInt32/parts.Columns {
+			return Sparse{}, fmt.Errorf("row %d has %d parts of %d features, and the limit is 2³¹ features in all", i, len(own), parts.Columns)
+		}
+		var row Row
+		for k, part := range own {
+			if len(part.Index) == 0 && k == len(own)-1 {
+				part = Row{[]int32{0}, []float64{0}}
+			}
+			for _, j := range part.Index {
+				row.Index = append(row.Index, int32(k*parts.Columns)+j)
+			}
+			row.Value = append(row.Value, part.Value...)
+		}
+		x.Rows[i], x.Columns = row, max(x.Columns, len(own)*parts.Columns)
+	}
+	return x, nil
+}

@@ -179,7 +179,7 @@ func (s Transform) Apply(x rows.Rows) rows.Rows {
 	if rows.IsSparse(x) && !slices.ContainsFunc(s.Mean, func(mean float64) bool { return mean != 0 }) {
 		return rows.Map(x, func(row rows.Row) {
 			for k, j := range row.Index {
-				row.Value[k] /= s.Scale[j]
+				row.Value[k] /= s.Scale[int(j)%width]
 			}
 		})
 	}

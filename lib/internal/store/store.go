@@ -12,6 +12,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/learner"
 	"github.com/structpred/structpred/lib/internal/loss"
+	"github.com/structpred/structpred/lib/internal/memory"
 	"github.com/structpred/structpred/lib/internal/model"
 	"github.com/structpred/structpred/lib/internal/output"
 	"github.com/structpred/structpred/lib/internal/result"
@@ -167,7 +168,7 @@ func (f file) model(ctx context.Context, l *loss.Loss) (*model.Model, error) {
 		p, err := learner.Load(ctx, cmp.Or(f.Table, l), f.State)
 		return model.New(l, fitted, p), err
 	}
-	if err := fitted.Train.Check(); err != nil {
+	if err := checkTraining(fitted.Train); err != nil {
 		return nil, errors.Join(spec.ErrDamaged, err)
 	}
 	parts, _ := rows.Parts(f.Scaling.Apply(fitted.Train.X), f.Header.PartWidth)
@@ -176,6 +177,23 @@ func (f file) model(ctx context.Context, l *loss.Loss) (*model.Model, error) {
 	}
 	fitted.Table = nil // any loss decodes the weights
 	return fitted.Reuse(ctx, l)
+}
+
+// checkTraining allows for the sparse rows of parts that only an encoder makes.
+// A few bytes of those could stand for any number of empty parts.
+func checkTraining(d dataset.Data) error {
+	if d.PartWidth > 0 && rows.IsSparse(d.X) {
+		const valuesPerPart = 6
+		parts := 0.0
+		for _, count := range d.PartCounts() {
+			parts += float64(count)
+		}
+		if err := memory.Check("its training data", valuesPerPart*parts); err != nil {
+			return err
+		}
+		d.PartWidth = 0
+	}
+	return d.Check()
 }
 
 // ownLoss builds the loss that the model was saved with.
@@ -224,7 +242,7 @@ func (f file) fitted(l *loss.Loss) (_ *model.Fitted, err error) {
 		fitted.Train.X, fitted.Train.Y = f.X, f.Labels.Values
 	}
 	if f.QS && f.Sparse != nil {
-		if fitted.Train.X, err = rows.Restore(nil, f.Sparse); err != nil || f.Sparse.Columns != f.Width {
+		if fitted.Train.X, err = rows.Restore(nil, f.Sparse); err != nil || fitted.Train.Width() != f.Width {
 			return nil, errors.Join(spec.ErrDamaged, err)
 		}
 	}
