@@ -108,10 +108,16 @@ cross:
 
 # One at a time even under -j, or they would spoil each other's timings.
 bench:
+	$(MAKE) bench-tables
 	$(MAKE) bench-kernel
 	$(MAKE) bench-loops
 	$(MAKE) bench-numerics
 	$(MAKE) bench-tagging
+
+# SP_DATA is the folder of the data sets; see docs/auto.md. JOBS="adult penguins" runs only those.
+bench-tables:
+	go build -o .tools/bin/ ./lib/bench
+	$(WITH_PYTHON) bench python install/bench/tables.py .tools/bin/bench "$(SP_DATA)" $(if $(JOBS),--jobs $(JOBS))
 
 bench-kernel: build
 	$(WITH_PYTHON) bench python install/bench/kernel_timings.py .tools/bin/spkernel

@@ -27,7 +27,7 @@ func classifyTable(j *job) {
 	})
 	j.results["peak"], _ = residentBytes("VmHWM")
 	file := filepath.Join(j.folder, "model")
-	check(model.Save(file)) //P Export
+	check(model.Save(file))
 	j.results["exported"] = float64(must(os.Stat(file)).Size())
 	names := make([][]string, len(predicted))
 	for i, z := range predicted {
