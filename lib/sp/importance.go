@@ -46,9 +46,9 @@ func importance(ctx context.Context, m *model.Model, test dataset.Data, options 
 
 // String lists the columns, those that matter most first.
 func (r Importance) String() string {
-	var cells [][]string
-	for _, j := range order.Descending(r.Rises[:min(len(r.Rises), len(r.StdErrs), len(r.Columns))]) {
-		cells = append(cells, []string{r.Columns[j], Estimate{Mean: r.Rises[j], StdErr: r.StdErrs[j]}.String()})
-	}
-	return tabulate(fmt.Sprintf("Rise in the risk (%s, %.4g) when a column is shuffled", r.Loss, r.Risk), r.Notes, cells)
+	title, largest := fmt.Sprintf("Rise in the risk (%s, %.4g) when a column is shuffled", r.Loss, r.Risk), order.Descending(r.Rises)
+	return sheet(title, nil, len(largest), true, func(k int) []string {
+		j := largest[k]
+		return []string{item(r.Columns, j), Estimate{Mean: r.Rises[j], StdErr: item(r.StdErrs, j)}.String()}
+	}, r.Notes)
 }

@@ -72,9 +72,8 @@ func (m Model[Z, Y]) Reliability(ctx context.Context, test Data[Y]) (Reliability
 
 // String returns the ranges as a table.
 func (r Reliability) String() string {
-	cells := [][]string{{"predicted", "observed", "count"}}
-	for k := range min(len(r.Counts), len(r.Predicted), len(r.Observed)) {
-		cells = append(cells, []string{decimals(r.Predicted[k]), decimals(r.Observed[k]), fmt.Sprint(r.Counts[k])})
-	}
-	return tabulate(fmt.Sprintf("Reliability for %s: calibration error %.4f, log loss %.4f", r.Of, r.Error, r.LogLoss), r.Notes, cells)
+	title := fmt.Sprintf("Reliability for %s: calibration error %.4f, log loss %.4f", r.Of, r.Error, r.LogLoss)
+	return sheet(title, []string{"predicted", "observed", "count"}, len(r.Counts), false, func(k int) []string {
+		return []string{number(item(r.Predicted, k)), number(item(r.Observed, k)), fmt.Sprint(r.Counts[k])}
+	}, r.Notes)
 }

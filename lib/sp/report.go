@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/evaluate"
@@ -79,30 +78,12 @@ func (r Report) Value(name string) (float64, error) {
 
 // String returns the report as tables.
 func (r Report) String() string {
-	labels := [][]string{{"label", "precision", "recall", "F1", "support"}}
-	for _, l := range r.Labels {
-		labels = append(labels, []string{l.Name, decimals(l.Precision), decimals(l.Recall), decimals(l.F1), strconv.Itoa(l.Support)})
-	}
-	measures := each(r.Measures, func(m Measure) []string { return []string{m.Name, fmt.Sprintf("%.4g", m.Value)} })
+	title := sheet(r.Title, nil, len(r.Measures), false, func(i int) []string { return []string{r.Measures[i].Name, number(r.Measures[i].Value)} }, nil)
 	if r.Labels == nil {
-		return tabulate(r.Title, r.Notes, measures)
+		return Summary{Title: title, Notes: r.Notes}.String()
 	}
-	return tabulate(r.Title, r.Notes, measures, labels)
-}
-
-func decimals(v float64) string { return strconv.FormatFloat(v, 'f', 4, 64) }
-
-// tabulate writes a title, some tables and notes as lines of text.
-func tabulate(title string, notes []string, tables ...[][]string) string {
-	var text strings.Builder
-	text.WriteString(title)
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for k, table := range tables {
-		fmt.Fprint(w, strings.Repeat("\n", min(k, 1)))
-		for _, row := range table {
-			fmt.Fprint(w, "\n  ", strings.Join(row, "\t"))
-		}
-	}
-	w.Flush()
-	return Summary{Title: text.String(), Notes: notes}.String()
+	return sheet(title+"\n", []string{"label", "precision", "recall", "F1", "support"}, len(r.Labels), false, func(i int) []string {
+		l := r.Labels[i]
+		return []string{l.Name, number(l.Precision), number(l.Recall), number(l.F1), strconv.Itoa(l.Support)}
+	}, r.Notes)
 }

@@ -1,6 +1,9 @@
 package sp
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/evaluate"
 	"github.com/structpred/structpred/lib/internal/folds"
@@ -16,51 +19,40 @@ type SplitOption interface {
 
 func (Seed) splits() {}
 
-type design func(*evaluate.Design)
+type design evaluate.Design
 
-func (d design) applyToFolds(s *evaluate.Folds) { d(&s.Design) }
-func (design) splits()                          {}
+func (design) splits() {}
+
+func (d design) applyToFolds(s *evaluate.Folds) {
+	s.Stratified, s.Groups, s.Times = s.Stratified || d.Stratified, cmp.Or(d.Groups, s.Groups), cmp.Or(d.Times, s.Times)
+}
 
 // Stratified gives each part its share of each class, to within a row. Sets of
 // labels are spread by iterative stratification, rarest label first, and reals by
 // tenths. With groups it is as even as they allow.
-func Stratified() SplitOption { return design(func(d *evaluate.Design) { d.Stratified = true }) }
+func Stratified() SplitOption { return design{Stratified: true} }
 
 // Groups keeps rows with the same number on the same side, such as the visits of
 // one patient. It takes one number for each row.
 func Groups(numbers []int) SplitOption {
-	return design(func(d *evaluate.Design) { d.Groups = func(dataset.Data) ([]int, error) { return numbers, nil } })
+	return design{Groups: &evaluate.Key{Groups: slices.Clone(numbers)}}
 }
 
 // GroupsIn is Groups by the values in a column, which stays a feature if it was one.
-func GroupsIn(name string) SplitOption {
-	return design(func(d *evaluate.Design) { d.Groups = evaluate.GroupsIn(name) })
-}
+func GroupsIn(name string) SplitOption { return design{Groups: &evaluate.Key{Column: &name}} }
 
 // Times trains on earlier rows and tests on later ones, and never parts rows of
 // one time. It takes a time for each row, in any unit. For k folds the rows are cut
 // into k+1 periods, and each but the first is tested after training on all before it.
 func Times(times []float64) SplitOption {
-	return design(func(d *evaluate.Design) { d.Times = func(dataset.Data) ([]float64, error) { return times, nil } })
+	return design{Times: &evaluate.Key{Times: slices.Clone(times)}}
 }
 
 // TimesIn is Times by a column of dates or numbers.
-func TimesIn(name string) SplitOption {
-	return design(func(d *evaluate.Design) { d.Times = evaluate.TimesIn(name) })
-}
+func TimesIn(name string) SplitOption { return design{Times: &evaluate.Key{Column: &name}} }
 
 // InOrder is Times for rows that are already in time order.
-func InOrder() SplitOption {
-	return design(func(d *evaluate.Design) {
-		d.Times = func(data dataset.Data) ([]float64, error) {
-			times := make([]float64, data.Len())
-			for i := range times {
-				times[i] = float64(i)
-			}
-			return times, nil
-		}
-	})
-}
+func InOrder() SplitOption { return design{Times: &evaluate.Key{InOrder: true}} }
 
 // SplitBy is Split with options, as in data.SplitBy(0.25, sp.Stratified(), sp.Seed(1)).
 // Whole groups or times may move the fraction a little.

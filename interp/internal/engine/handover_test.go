@@ -87,8 +87,10 @@ func TestHandoverChangesNothing(t *testing.T) {
 		},
 		"models": {
 			[]string{digits + `loss := sp.Hamming(7); qs := loss.QS(sp.Ridge(sp.Gaussian(0.01), 0.1)).Fit(ctx, d); fitted := qs.Fitted()
-				models := map[string]sp.Model[sp.Set, sp.Set]{"near": loss.QS(sp.NearestNeighbors(3)).Fit(ctx, d), "threshold": loss.Threshold(sp.Ridge(sp.Linear(), 0.1)).Fit(ctx, d)}`},
-			`fmt.Sprint(qs.Alpha(x)[:3], qs.Summary(), sp.FScore(7).Reuse(fitted).Predict(x), models["near"].Risk(ctx, d), models["threshold"].Risk(ctx, d))`,
+				models := map[string]sp.Model[sp.Set, sp.Set]{"near": loss.QS(sp.NearestNeighbors(3)).Fit(ctx, d), "threshold": loss.Threshold(sp.Ridge(sp.Linear(), 0.1)).Fit(ctx, d)}
+				sure, split := qs.Conformal(ctx, d.Head(30), 0.9), sp.Stratified()`},
+			`fmt.Sprint(qs.Alpha(x)[:3], qs.Summary(), sp.FScore(7).Reuse(fitted).Predict(x), models["near"].Risk(ctx, d), models["threshold"].Risk(ctx, d),
+				sure.Sets(ctx, d)[0], models["threshold"].Probabilities(ctx, d)[0], d.Folds(split)[0].Test)`,
 		},
 		"a model with a loss of one's own": {
 			[]string{digits + `base, miss := sp.Hamming(7), 5.0

@@ -14,9 +14,16 @@ import (
 type Design struct {
 	Stratified bool
 
-	// Each is nil unless it was asked for.
-	Groups func(dataset.Data) ([]int, error)
-	Times  func(dataset.Data) ([]float64, error)
+	Groups *Key // nil unless it was asked for
+	Times  *Key // likewise
+}
+
+// A Key gives each row a group or a time: as listed, by its value in a column, or by its place.
+type Key struct {
+	Groups  []int
+	Times   []float64
+	Column  *string
+	InOrder bool
 }
 
 func (d Design) shuffles() bool { return !d.Stratified && d.Groups == nil && d.Times == nil }
@@ -36,40 +43,46 @@ func (d Design) words() string {
 	return ""
 }
 
-// GroupsIn groups the rows by their value in a column.
-func GroupsIn(column string) func(dataset.Data) ([]int, error) {
-	return func(d dataset.Data) ([]int, error) {
-		c, err := d.Column(column)
-		if err != nil {
-			return nil, err
-		}
-		groups, numbers := make([]int, c.Len()), map[string]int{}
-		for i := range groups {
-			if c.Gap(i) {
-				return nil, fmt.Errorf("row %d has a gap in %q, so its group is not known", i, c.Name)
-			}
-			key := c.Text(i)
-			if _, ok := numbers[key]; !ok {
-				numbers[key] = len(numbers)
-			}
-			groups[i] = numbers[key]
-		}
-		return groups, nil
+func (k *Key) groups(d dataset.Data) ([]int, error) {
+	if k.Column == nil {
+		return k.Groups, nil
 	}
+	c, err := d.Column(*k.Column)
+	if err != nil {
+		return nil, err
+	}
+	groups, numbers := make([]int, c.Len()), map[string]int{}
+	for i := range groups {
+		if c.Gap(i) {
+			return nil, fmt.Errorf("row %d has a gap in %q, so its group is not known", i, c.Name)
+		}
+		value := c.Text(i)
+		if _, ok := numbers[value]; !ok {
+			numbers[value] = len(numbers)
+		}
+		groups[i] = numbers[value]
+	}
+	return groups, nil
 }
 
-// TimesIn takes the rows' times from a column.
-func TimesIn(column string) func(dataset.Data) ([]float64, error) {
-	return func(d dataset.Data) ([]float64, error) {
-		c, err := d.Column(column)
-		if err != nil {
-			return nil, err
+func (k *Key) times(d dataset.Data) (times []float64, _ error) {
+	switch {
+	case k.InOrder:
+		for i := range d.Len() {
+			times = append(times, float64(i))
 		}
-		if !c.Kind.Numeric() {
-			return nil, fmt.Errorf("the column %q was read as %v, and times must be dates or numbers", c.Name, c.Kind)
-		}
-		return c.Numbers, nil
+		return times, nil
+	case k.Column == nil:
+		return k.Times, nil
 	}
+	c, err := d.Column(*k.Column)
+	if err != nil {
+		return nil, err
+	}
+	if !c.Kind.Numeric() {
+		return nil, fmt.Errorf("the column %q was read as %v, and times must be dates or numbers", c.Name, c.Kind)
+	}
+	return c.Numbers, nil
 }
 
 // resolve returns the data's times if the design has any, and otherwise its rows.
@@ -83,12 +96,12 @@ func (d Design) resolve(data dataset.Data) (r folds.Rows, times folds.Times, err
 		if d.Stratified || d.Groups != nil {
 			return r, nil, errors.New("time order decides where each row goes, so it cannot also be stratified or grouped")
 		}
-		times, err = d.Times(data)
+		times, err = d.Times.times(data)
 		oneEach("times", len(times))
 		return r, times, err
 	}
 	if d.Groups != nil {
-		r.Groups, err = d.Groups(data)
+		r.Groups, err = d.Groups.groups(data)
 		oneEach("groups", len(r.Groups))
 	}
 	if d.Stratified && err == nil {
