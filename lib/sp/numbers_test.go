@@ -103,6 +103,11 @@ func TestRepeatingEveryRowChangesNoChoice(t *testing.T) {
 	if !floats.EqualApprox(got.Risks[0], want.Risks[0], 1e-9) || !floats.EqualApprox(got.Risks[2], want.Risks[2], 1e-9) || got.BestRow != want.BestRow {
 		t.Errorf("got\n%v\nwant\n%v", got, want)
 	}
+	for data, warns := range map[*sp.Data[sp.Set]]bool{&once: false, &thrice: true} {
+		if risk := must(loss.QS(sp.NearestNeighbors(1)).CrossValidate(t.Context(), *data)); strings.Contains(risk.String(), "120 of the 180 rows") != warns {
+			t.Errorf("cross-validation on %d rows gave %v", data.Len(), risk)
+		}
+	}
 	for _, w := range []sp.Weighting{sp.Ridge(sp.Gaussian(1), 1e-4), sp.Ridge(sp.Linear(), 0.1).WithIntercept(), sp.NadarayaWatson(sp.Gaussian(2))} {
 		threshold := func(data sp.Data[sp.Set]) sp.Fact {
 			return slices.MaxFunc(must(loss.Threshold(w).Fit(t.Context(), data)).Summary().Facts, func(a, b sp.Fact) int {

@@ -22,9 +22,9 @@ type storedAnswer[Y any] struct {
 
 // stillOpens loads a model that an earlier build saved, and compares its risk
 // with the risk that it had then.
-func stillOpens[Z, Y any](t *testing.T, name string, loss sp.Loss[Z, Y], learner sp.Learner[Z, Y], data sp.Data[Y]) {
+func stillOpens[Z, Y any](t *testing.T, folder, name string, loss sp.Loss[Z, Y], learner sp.Learner[Z, Y], data sp.Data[Y]) {
 	t.Run(name, func(t *testing.T) {
-		path := filepath.Join("testdata", "models", name)
+		path := filepath.Join("testdata", "models", folder, name)
 		if _, err := os.Stat(path + ".model"); *addModels && errors.Is(err, fs.ErrNotExist) {
 			train, test, _ := data.Split(0.3, 1)
 			model := must(learner.Fit(t.Context(), train))
@@ -45,7 +45,19 @@ func stillOpens[Z, Y any](t *testing.T, name string, loss sp.Loss[Z, Y], learner
 	})
 }
 
-func TestModelsOfFormat1StillOpen(t *testing.T) {
+func TestModelsOfFormat1StillOpen(t *testing.T) { everyKindOpens(t, "") }
+
+func TestModelsOfFormat2StillOpen(t *testing.T) {
+	const folder = "format2"
+	everyKindOpens(t, folder)
+	sets, f := noisySets(1, 40, 2, 3), sp.FScore(3)
+	stillOpens(t, folder, "intercept", f, f.QS(sp.Ridge(sp.Linear(), 0.01).WithIntercept()), sets)
+	own, chosen := sp.Subsets(3).Loss("own", f.Of), f.Scale(2).Plus(sp.Hamming(3)).OverCandidates(sets.Y...)
+	stillOpens(t, folder, "own-loss", own, own.SVM(sp.Linear(), 1), sets)
+	stillOpens(t, folder, "wrapped-loss", chosen, chosen.SVM(sp.Linear(), 1), sets)
+}
+
+func everyKindOpens(t *testing.T, folder string) {
 	k := sp.Gaussian(0.5)
 	ridge := sp.Ridge(k, 0.01)
 	sets, f := noisySets(1, 40, 2, 3), sp.FScore(3)
@@ -62,12 +74,12 @@ func TestModelsOfFormat1StillOpen(t *testing.T) {
 		"svm":        f.SVM(k, 10),
 		"surrogate":  f.Framework(sp.LossCoding, sp.LogisticSurrogate()).Learner(k, 0.01),
 	} {
-		stillOpens(t, name, f, learner, sets)
+		stillOpens(t, folder, name, f, learner, sets)
 	}
 	words, letters := must(sp.SyntheticSequences(10, 3, 0.8, 1)), sp.SequenceHamming(3, sp.AnyLength)
-	stillOpens(t, "chain-svm", letters, letters.SVM(sp.Linear(), 1), words)
-	stillOpens(t, "crf", letters, letters.CRF(sp.Linear(), 0.1), words)
-	stillOpens(t, "chain-qs", letters, letters.ChainQS(ridge), words)
+	stillOpens(t, folder, "chain-svm", letters, letters.SVM(sp.Linear(), 1), words)
+	stillOpens(t, folder, "crf", letters, letters.CRF(sp.Linear(), 0.1), words)
+	stillOpens(t, folder, "chain-qs", letters, letters.ChainQS(ridge), words)
 	tasks := sp.Multitask(sp.Squared(), sp.Vectors(2))
-	stillOpens(t, "tasks", tasks, tasks.QS(ridge), must(sp.SyntheticTasks(30, 0.1, 0, 1)))
+	stillOpens(t, folder, "tasks", tasks, tasks.QS(ridge), must(sp.SyntheticTasks(30, 0.1, 0, 1)))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/model"
 	"github.com/structpred/structpred/lib/internal/random"
 	"github.com/structpred/structpred/lib/internal/result"
+	"github.com/structpred/structpred/lib/internal/rows"
 )
 
 // Folds holds the settings of a cross-validation.
@@ -47,8 +48,8 @@ func (c Comparison) CrossValidate(ctx context.Context, data dataset.Data, set Fo
 		return result.Table{}, err
 	}
 	s, err := c.run(ctx, "cross-validating", set.Repeats*set.Folds, func(k int) split {
-		rows := plan.At(k)
-		return split{data.Pick(rows.Train), data.Pick(rows.Test)}
+		fold := plan.At(k)
+		return split{data.Pick(fold.Train), data.Pick(fold.Test)}
 	})
 	if err != nil {
 		return result.Table{}, err
@@ -62,8 +63,22 @@ func (c Comparison) CrossValidate(ctx context.Context, data dataset.Data, set Fo
 		all.StdErr = math.Sqrt(variance)
 		return all
 	})
-	t.Overlap = plan.overlap
+	if t.Overlap = plan.overlap; set.Groups == nil && set.Times == nil {
+		t.Notes = append(t.Notes, copiesNotes(data)...)
+	}
 	return t, nil
+}
+
+// copiesNotes warns if a tenth of the rows are copies, which folds put on both sides.
+func copiesNotes(data dataset.Data) []string {
+	if data.X == nil {
+		return nil
+	}
+	copies := data.Len() - len(rows.Copies(data.X))
+	if 10*copies < data.Len() {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d of the %d rows have the features of an earlier row, so the risk may flatter: remove the copies, or keep them in one fold with Groups", copies, data.Len())}
 }
 
 // shuffled returns the order of n rows in the given repeat.
