@@ -15,7 +15,8 @@ import (
 // goBlock matches a fenced block of Go, but not one fenced as "go norun".
 var goBlock = regexp.MustCompile("(?ms)^[ \t]*```go[ \t]*\r?\n(.*?)^[ \t]*```")
 
-// TestManual runs the Go of each page in order, in one session in an empty directory.
+// TestManual runs the Go of each page in order, in one session in a directory that
+// holds only the table to which the pages link.
 func TestManual(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the manual fits real models")
@@ -25,6 +26,10 @@ func TestManual(t *testing.T) {
 		t.Fatalf("found no pages: %v", err)
 	}
 	readme, _ := filepath.Glob("../README.md")
+	penguins, err := os.ReadFile("../lib/sp/testdata/penguins_raw.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Setenv("SP_DATA", "") // a reader has none
 	for _, page := range append(pages, readme...) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
@@ -33,7 +38,7 @@ func TestManual(t *testing.T) {
 				t.Fatal(err)
 			}
 			u := newUser(t, Options{})
-			u.inTempDir(nil)
+			u.inTempDir(map[string]string{"penguins_raw.csv": string(penguins)})
 			close(u.typed)
 			for _, at := range goBlock.FindAllSubmatchIndex(text, -1) {
 				name := fmt.Sprintf("%s, block at line %d", filepath.Base(page), 1+strings.Count(string(text[:at[0]]), "\n"))

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -181,4 +183,22 @@ func TestOpenSurvivesDamage(t *testing.T) {
 		t.Skip(err)
 	}
 	wantError(t, errorOf(sp.Open(path)), "limit")
+}
+
+func TestExportedModelsStillOpen(t *testing.T) {
+	birds, zeroOne := readPenguins(sp.TextColumns("Comments")), sp.Classes(3).ZeroOne()
+	own := sp.Classes(3).Loss("own", func(z, y int) float64 { return math.Abs(float64(z - y)) })
+	for name, learner := range map[string]sp.Learner[int, int]{
+		"exported-linear": zeroOne.QS(sp.Ridge(sp.Linear(), 1)), "exported-own": own.QS(sp.Nystrom(sp.Gaussian(0.1), 0.1, 5)),
+	} {
+		path, job := filepath.Join("testdata", "models", name), sp.StreamOptions{Probabilities: true}
+		first := strings.Join(strings.SplitAfter(string(must(os.ReadFile(penguinsPath))), "\n")[:9], "")
+		if _, err := os.Stat(path + ".model"); *addModels && errors.Is(err, fs.ErrNotExist) {
+			err := must(learner.Fit(t.Context(), birds)).Export(path + ".model")
+			if err = errors.Join(err, os.WriteFile(path+".csv", []byte(streamed(t, must(sp.Open(path+".model")), first, job)), 0o644)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		checkReading(t, streamed(t, must(sp.Open(path+".model")), first, job), string(must(os.ReadFile(path+".csv"))))
+	}
 }
