@@ -50,6 +50,7 @@ func TestReadHeaderOfNumbers(t *testing.T) {
 		{"a word above numbered classes", asClasses, "2,1,ill\n1,2,0\n3,1,1\n2,2,1\n", nil, "error: line 1: this could be a row or the names"},
 		{"like the training file", asMatrix, "630,410,520\n3,1,2\n", readWith(sp.Like(train)), "[[1 2 3]]"},
 		{"a rare class first", dataSizesOf, "0.3,0.1,0.5,ash\n0.1,0.2,0.3,oak\n0.4,0.5,0.6,elm\n0.4,0.5,0.7,elm\n0.1,0.2,0.4,oak\n", nil, "5 3 3"},
+		{"a class after all", asClasses, spectra + strings.Repeat("0.1,0.2,0.3,oak\n", 100) + "400,500,600,species\n", nil, "error: data.txt: line 1: this could be a row"},
 		{"counting", dataSizesOf, "1,2,3,x\n4,5,6,y\n7,8,9,y\n10,11,12,y\n", nil, "4 3 2"},
 	})
 }

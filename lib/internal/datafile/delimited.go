@@ -65,6 +65,9 @@ func (t *Table) readDelimited(lines *lineReader, sample []line) error {
 		if len(cells) < needed || !allEmpty(cells[needed:]) {
 			return l.wrongWidth(row, len(cells), needed)
 		}
+		if err := l.confirmUnique(cells); err != nil {
+			return err
+		}
 		for _, j := range padding {
 			if j < needed && cells[j] != "" {
 				return fmt.Errorf("column %d holds %s, but has no name and is empty in the first rows", j+1, quote(cells[j]))

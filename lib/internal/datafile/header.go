@@ -91,6 +91,11 @@ func (l *layout) confirmHeader(titles []record, r Request) error {
 	v := judgeNumbers(l.body[0], l.body[1:], r)
 	if v == aHeader {
 		l.header, l.body = &l.body[0], l.body[1:]
+		for j, cell := range l.header.cells {
+			if cell != "" && !looksNumeric(cell) {
+				l.unique = append(l.unique, j)
+			}
+		}
 		return nil
 	}
 	if n := len(titles); n > 0 && titles[n-1].filled > 1 && !titles[n-1].comment {
@@ -103,6 +108,16 @@ func (l *layout) confirmHeader(titles []record, r Request) error {
 	}
 	if v == unclear || countsColumns(l.body) || namesLabels(l.body) {
 		return atLine(l.body[0].line, errUnclearHeader)
+	}
+	return nil
+}
+
+// confirmUnique fails if a row has a word whose absence made a header of the first line.
+func (l layout) confirmUnique(cells []string) error {
+	for _, j := range l.unique {
+		if j < len(cells) && cells[j] == l.header.cells[j] {
+			return placed{atLine(l.header.line, errUnclearHeader)}
+		}
 	}
 	return nil
 }
@@ -183,9 +198,9 @@ func judgeNumbers(top record, rows []record, r Request) verdict {
 	}
 	signs := compareNumbers(top, rows, numeric)
 	switch unlike := signs.apart || signs.ordered && (signs.even || len(numeric) >= 6) || signs.whole && len(numeric) >= 3 && len(rows) >= 10; {
-	case strangers+overNumbers > 0 && unlike, overNumbers > 1 && len(rows) > 1:
+	case (strangers > 0 && len(rows) >= 3 || overNumbers > 0) && unlike, overNumbers > 1 && len(rows) > 1:
 		return aHeader
-	case overNumbers > 0 && len(rows) >= 3, signs.years:
+	case strangers > 0 && unlike, overNumbers > 0 && len(rows) >= 3, signs.years:
 		return unclear
 	case signs.apart && signs.rising && len(numeric) >= 2 && len(rows) >= 3:
 		return unclear

@@ -24,6 +24,7 @@ type layout struct {
 	header *record  // nil if there is none
 	body   []record // the first rows
 	width  int      // cells in a row
+	unique []int    // columns of a header with numbers, whose names no row may have
 
 	promised int      // rows, if a first line gives their number
 	classes  []string // if that line names them

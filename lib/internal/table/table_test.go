@@ -196,3 +196,41 @@ func TestPickAndAppendKeepCategories(t *testing.T) {
 	b.Columns[0].Kind = Text
 	check(t, "other kind", dump(a.Append(b)), "error: sp.Like")
 }
+
+// Any content is either refused or becomes a whole table, and reading it by name does not panic.
+func FuzzInfer(f *testing.F) {
+	for _, seed := range []string{
+		"id,a,d,t,c\n1,$3,2024-01-02,\"so, it\ngoes on\",x\n2,NA,1 Feb 24,# no,\n", "a;b\n1,5 mm;yes\n-;?\n", "410\t520\tc\n1\t\"\tx\n",
+		"@relation r\n@attribute d date\n@attribute s {a,b}\n@attribute c {x}\n@data\n{1 b}\n?,a,x\n",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		var fields []Field
+		_ = datafile.Stream("data", strings.NewReader(content), datafile.Request{Raw: true}, func(file *datafile.Table) error { // an error is a refusal
+			if file.Cells == nil {
+				return nil
+			}
+			got, err := Infer(file, Choices{Infer: true})
+			if err != nil {
+				return err
+			}
+			for _, c := range got.Columns {
+				if c.Len() != file.Len() || c.Describe() == "" {
+					t.Fatalf("column %q has %d of %d cells", c.Name, c.Len(), file.Len())
+				}
+			}
+			fields = got.Fields()
+			return nil
+		})
+		if fields == nil {
+			return
+		}
+		var r datafile.Request
+		Require(&r, fields)
+		_ = datafile.Stream("data", strings.NewReader(content), r, func(file *datafile.Table) error {
+			_, err := Read(file, fields)
+			return err
+		})
+	})
+}
