@@ -57,7 +57,7 @@ func Dismantle(p any) (parts any, late bool) {
 			}
 		}
 	case *model.Model:
-		if p.Predictor == nil {
+		if _, plain := p.Predictor.(*learner.Annotator); plain || p.Predictor == nil { // it may hold a user's function
 			break
 		}
 		rest := *p

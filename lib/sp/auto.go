@@ -11,5 +11,7 @@ import "github.com/structpred/structpred/lib/internal/learner"
 // by the loss on the same held-out rows. A costlier method is kept only if it wins
 // by a standard error. The winner is then fitted to all the rows.
 //
+// On sentences it is a CRF on their words' features, decoded for the loss.
+//
 // A linear model has no weights α, so Alpha and Reuse serve only a kernel's.
 func (l Loss[Z, Y]) Auto() Learner[Z, Y] { return Learner[Z, Y]{newLearner(l.loss, learner.Auto{})} }

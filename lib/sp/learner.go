@@ -85,6 +85,7 @@ func (l Loss[Z, Y]) ChainQS(w Weighting) Learner[Z, Y] {
 //	−(1/n) Σ log ρ(y_i | x_i) + λ‖w‖²
 //
 // The loss plays no part in the fit, and only chooses the default ChainDecoding.
+// On sentences it learns tags or trees, with the Linear kernel, by a few passes of AdaGrad.
 func (l Loss[Z, Y]) CRF(k Kernel, lambda float64, options ...CRFOption) Learner[Z, Y] {
 	return Learner[Z, Y]{crf(l.loss, k, lambda, options)}
 }

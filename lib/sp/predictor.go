@@ -15,7 +15,7 @@ import (
 
 // PredictFile returns the prediction for each row of a file. Its columns are
 // found by name, in any order. Others, and the labels, may be there or not, and a
-// missing one is an error that names it.
+// missing one is an error that names it. A tagger or a parser takes a file of sentences.
 func (m Model[Z, Y]) PredictFile(ctx context.Context, path string, options ...ReadOption) ([]Z, error) {
 	zs, err := predictFile(live(ctx), orZero(m.model), path, options)
 	return typedList[Z](zs), err
@@ -97,6 +97,8 @@ type StreamOptions struct {
 // PredictStream reads a file's content from in, as [Model.PredictFile] would, and
 // writes CSV with a column "prediction" to out, in constant memory. What a
 // spreadsheet would run as a formula gets an apostrophe first. This is "sprepl predict".
+//
+// A tagger or a parser writes its input back, with the predicted columns filled in.
 func (p Predictor) PredictStream(ctx context.Context, out io.Writer, in io.Reader, options StreamOptions) (notes []string, err error) {
 	o, err := readOptions(datafile.Unlabeled, options.Read)
 	if err != nil {

@@ -47,6 +47,8 @@ func (k Cutoffs) applyToReport(cutoffs *[]int) { *cutoffs = k }
 //	classes    accuracy; micro and macro precision, recall and F1; log loss
 //	sets       those, with accuracy for whole sets, and per-example F1
 //	sequences  those of classes, over positions, without the log loss
+//	spans      those of whole spans over the corpus, by type; conlleval's F1 is the micro F1
+//	trees      UAS and, with relations, LAS
 //	rankings   NDCG@k and MAP
 //	reals      mean absolute error, root mean squared error and R²
 //

@@ -60,8 +60,8 @@ func LabeledAttachment() Loss[LabeledTree, LabeledTree] {
 }
 
 // TunedOn returns the learner that sets SpanFScore's threshold on dev, and not on
-// held-out training sentences. That helps most where dev is more like the text to
-// be tagged than the training data is. No weight is learnt from dev.
+// held-out training sentences. It should resemble the text to be tagged. No
+// weight is learnt from dev.
 func (l Learner[Z, Y]) TunedOn(dev Data[Y]) Learner[Z, Y] {
 	return Learner[Z, Y]{tunedOn(*learnerOf(l.learner), plainData(&dev))}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -209,4 +210,45 @@ func TestRelationsThatTrainingLacksAreWrong(t *testing.T) {
 	text := strings.ReplaceAll(string(must(os.ReadFile(toyTreebank(t, 1, 2)))), "\tobj\t", "\tacl\t")
 	test := must(sp.ReadLabeledTrees(writeSentences(t, text), sp.Like(model)))
 	wantNear(t, "the risk", must(model.Risk(t.Context(), test)), 1/float64(len(test.Words()[0])), 1e-15)
+}
+
+func TestReportsOnSentences(t *testing.T) {
+	ctx, train := t.Context(), toyTreebank(t, 40, 1)
+	// The models find the toy grammar's answer. In the truth here the second span is
+	// of the other type, the full stop hangs from it, and the object is a subject.
+	test := writeSentences(t, strings.NewReplacer("B-what", "B-who", "3\tpunct", "4\tpunct", "\tobj", "\tnsubj").Replace(
+		"1\tthe\t_\tDET\tO\t_\t2\tdet\t_\t_\n2\tW1\t_\tPROPN\tB-who\t_\t3\tnsubj\t_\t_\n3\tsaw\t_\tVERB\tO\t_\t0\troot\t_\t_\n"+
+			"4\tW2\t_\tNOUN\tB-what\t_\t3\tobj\t_\t_\n5\t.\t_\tPUNCT\tO\t_\t3\tpunct\t_\t_\n"))
+	tagged := must(sp.ReadTagged(train, sp.LabelColumns("XPOS")))
+	tagger := must(sp.SpanFScore(tagged.LabelNames).Auto().Fit(ctx, tagged))
+	spans := must(tagger.Report(ctx, must(sp.ReadTagged(test, sp.Like(tagger)))))
+	if want := []sp.LabelScore{{Name: "what"}, {Name: "who", Precision: 1, Recall: 0.5, F1: 2.0 / 3, Support: 2}}; !slices.Equal(spans.Labels, want) {
+		t.Errorf("got %v, want %v", spans.Labels, want)
+	}
+	wantNear(t, "span F1", must(spans.Value("micro F1")), 0.5, 0)
+	wantNear(t, "accuracy", must(spans.Value("accuracy")), 0.8, 0)
+
+	parser := must(sp.LabeledAttachment().Auto().Fit(ctx, must(sp.ReadLabeledTrees(train))))
+	trees := must(parser.Report(ctx, must(sp.ReadLabeledTrees(test, sp.Like(parser)))))
+	wantNear(t, "UAS", must(trees.Value("UAS")), 0.8, 0)
+	wantNear(t, "LAS", must(trees.Value("LAS")), 0.6, 0)
+}
+
+func TestATaggerAndAParserFillInAFile(t *testing.T) {
+	ctx, train, path := t.Context(), toyTreebank(t, 60, 1), toyTreebank(t, 600, 2) // more than one batch
+	want := string(must(os.ReadFile(path)))
+	blank := regexp.MustCompile(`(?m)^(\d+\t\S+\t_)\t\S+(\t\S+\t_)\t\S+\t\S+`).ReplaceAllString(want, "$1\t_$2\t_\t_")
+	tagged := must(sp.ReadTagged(train))
+	tagger := must(sp.SequenceHamming(len(tagged.LabelNames), sp.AnyLength).Auto().Fit(ctx, tagged))
+	parser := must(sp.LabeledAttachment().Auto().Fit(ctx, must(sp.ReadLabeledTrees(train))))
+
+	if got := must(tagger.PredictFile(ctx, writeSentences(t, blank))); !reflect.DeepEqual(got, must(sp.ReadTagged(path)).Y) {
+		t.Errorf("PredictFile gave %v", got)
+	}
+	wantError(t, errorOf(parser.PredictFile(ctx, writeSentences(t, blank))), "line 2", "tag the file first")
+	withTags := streamed(t, opened(t, tagger.Export), blank, sp.StreamOptions{})
+	if got := streamed(t, opened(t, parser.Export), withTags, sp.StreamOptions{}); got != want || blank == want {
+		t.Errorf("got\n%.400s\nwant\n%.400s", got, want)
+	}
+	wantError(t, errorOf(opened(t, tagger.Save).Predict(ctx, map[string]any{"1": "word"})), "PredictStream")
 }

@@ -64,14 +64,21 @@ var arcType = typeface{size: 9.5}
 func (a Arcs) layout() box {
 	const gap, pitch, rise = 12, 15, 15
 	centers, x := make([]float64, len(a.Words)), 0.0
-	room := make([]float64, len(a.Words))
+	room := make([]float64, len(a.Words)) // that labels need between a word and the one before
 	for _, arc := range slices.Concat(a.Above, a.Below) {
-		room[arc.Word] = max(room[arc.Word], arcType.width(Shorten(arc.Text, maxWord)))
+		if from, to := arc.ends(); to > from && arc.Text != "" {
+			for t := from + 1; t <= to; t++ {
+				room[t] = max(room[t], (arcType.width(Shorten(arc.Text, maxWord))+26)/float64(to-from))
+			}
+		}
 	}
 	for t, word := range a.Words {
-		width := max(wordType.width(Shorten(word, maxWord)), room[t], 14)
+		width := max(wordType.width(Shorten(word, maxWord)), 14)
 		if a.Tags != nil {
 			width = max(width, arcType.width(Shorten(a.Tags[t], maxWord)))
+		}
+		if t > 0 {
+			x = max(x, centers[t-1]+room[t]-width/2)
 		}
 		centers[t], x = x+width/2, x+width+gap
 	}

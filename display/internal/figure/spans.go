@@ -36,14 +36,18 @@ func (s Span) label() string {
 type stretch struct{ first, end int }
 
 // set gives each word its left edge and a width that leaves room for the labels,
-// in lines no longer than room.
+// in lines no longer than room. A line breaks within a bar only if it must.
 func (s Spans) set(word, label func(string) float64, gap, room float64) (left, width []float64, lines []stretch) {
 	left, width = make([]float64, len(s.Words)), make([]float64, len(s.Words))
 	for t, w := range s.Words {
 		width[t] = word(Shorten(w, maxWord))
 	}
+	joined := make([]bool, len(s.Words)) // a bar runs into the word from the one before
 	for _, layer := range s.Layers {
 		for _, bar := range layer.Bars {
+			for t := bar.Start + 1; t < bar.End; t++ {
+				joined[t] = true
+			}
 			lacking := label(bar.label()) + gap
 			for _, w := range width[bar.Start:bar.End] {
 				lacking -= w + gap
@@ -53,7 +57,11 @@ func (s Spans) set(word, label func(string) float64, gap, room float64) (left, w
 	}
 	x := 0.0
 	for t := range s.Words {
-		if t == 0 || x+width[t] > room {
+		needed := width[t]
+		for next := t + 1; !joined[t] && next < len(s.Words) && joined[next]; next++ {
+			needed += gap + width[next]
+		}
+		if t == 0 || x+needed > room {
 			lines, x = append(lines, stretch{first: t}), 0
 		}
 		left[t], lines[len(lines)-1].end = x, t+1

@@ -165,7 +165,7 @@ func parsed(d sp.Decoded, predicted, truth []sp.LabeledTree, labelled bool) figu
 		blocks = append(blocks, figure.Caption{Heading: rowHeading(i, len(s.Words), mostWords), Body: arcs(s, predicted[i], truth[i], relation)})
 	}
 	key := figure.Either{
-		Picture: figure.Caption{Body: blocks, Notes: []string{"Arrows go from heads to dependents. The wrong ones are dashed, and the true ones in their place are below."}},
+		Picture: figure.Caption{Body: blocks, Notes: []string{"Arrows go from heads to dependents. Wrong ones are dashed, with the true ones below."}},
 		Text:    figure.Caption{Body: blocks, Notes: []string{"", "Arrows go from heads to dependents. × marks a wrong one."}},
 	}
 	return figure.Caption{Body: key, Notes: []string{note, total + "."}}

@@ -13,6 +13,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -64,6 +66,16 @@ func (l *layout) errorAt(number int, err error) error {
 
 // Each calls visit with each block of a file, which is visit's to keep.
 func Each(ctx context.Context, path string, o Options, visit func(*Block) error) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return Stream(ctx, path, f, o, visit)
+}
+
+// Stream is Each for the content of a file, whose path is only for errors.
+func Stream(ctx context.Context, path string, content io.Reader, o Options, visit func(*Block) error) error {
 	r := reader{ctx: ctx, visit: visit}
 	var sample []line
 	start := func() error {
@@ -74,7 +86,7 @@ func Each(ctx context.Context, path string, o Options, visit func(*Block) error)
 		}
 		return err
 	}
-	err := datafile.EachLine(ctx, path, o.SkipLines, func(number int, text string) error {
+	err := datafile.EachLine(ctx, path, content, o.SkipLines, func(number int, text string) error {
 		switch {
 		case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
 			return fmt.Errorf("%s: line %d: the text is not UTF-8: save the file in that encoding", path, number)

@@ -60,16 +60,16 @@ func (m *Model) score(s *sentence) (arcs deptree.Arcs, siblings *deptree.Sibling
 	return arcs, siblings
 }
 
-func (m *Model) best(arcs deptree.Arcs, siblings *deptree.Siblings) []int {
+func (m *Model) best(ctx context.Context, arcs deptree.Arcs, siblings *deptree.Siblings) []int {
 	if m.Projective {
-		return arcs.BestWith(siblings)
+		return arcs.BestProjective(ctx, siblings)
 	}
 	return arcs.Best()
 }
 
-func (m *Model) marginals(arcs deptree.Arcs, siblings *deptree.Siblings) (deptree.Arcs, *deptree.Siblings) {
+func (m *Model) marginals(ctx context.Context, arcs deptree.Arcs, siblings *deptree.Siblings) (deptree.Arcs, *deptree.Siblings) {
 	if m.Projective {
-		arcs, siblings, _ = arcs.ProjectiveMarginals(siblings)
+		arcs, siblings, _ = arcs.ProjectiveMarginals(ctx, siblings)
 		return arcs, siblings
 	}
 	arcs, _ = arcs.Marginals()
@@ -78,13 +78,14 @@ func (m *Model) marginals(arcs deptree.Arcs, siblings *deptree.Siblings) (deptre
 
 // Predict returns the heads of a sentence's words. For QS and the CRF, that is the
 // tree with the most right heads by their estimates of the arcs' probabilities.
-func (m *Model) Predict(s words.Sentence) []int {
+// If ctx ends it stops, and its result means nothing.
+func (m *Model) Predict(ctx context.Context, s words.Sentence) []int {
 	arcs, siblings := m.score(prepare(s))
 	if m.Settings.Method == online.CRF {
-		arcs, _ = m.marginals(arcs, siblings)
+		arcs, _ = m.marginals(ctx, arcs, siblings)
 		siblings = nil
 	}
-	return m.best(arcs, siblings)
+	return m.best(ctx, arcs, siblings)
 }
 
 const passes = 4
@@ -105,7 +106,7 @@ func Fit(ctx context.Context, t Treebank, set online.Settings) (*Model, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		lifted.Heads[i] = deptree.Projectivize(heads)
+		lifted.Heads[i] = deptree.Projectivize(ctx, heads)
 		crossing, total = crossing+Mistakes(lifted.Heads[i], heads), total+len(heads)
 	}
 	m := &Model{Settings: set, Projective: true, Crossing: float64(crossing) / float64(total), Weights: make([]float32, tableSize(total))}
@@ -145,7 +146,7 @@ func Mistakes(predicted, truth []int) (count int) {
 func (m *Model) trial(ctx context.Context, train, test Treebank, cut int) (mistakes int, err error) {
 	err = m.train(ctx, Treebank{train.Sentences[:cut], train.Heads[:cut]})
 	for i := cut; i < len(test.Heads) && err == nil; i++ {
-		mistakes += Mistakes(m.Predict(test.Sentences[i]), test.Heads[i])
+		mistakes += Mistakes(m.Predict(ctx, test.Sentences[i]), test.Heads[i])
 		err = ctx.Err()
 	}
 	return mistakes, err
@@ -160,7 +161,7 @@ func (m *Model) train(ctx context.Context, t Treebank) error {
 	descent, mask := online.NewDescent(m.Weights, rates[m.Settings.Method]), uint64(len(m.Weights)-1)
 	return descent.Run(ctx, m.Settings, len(t.Heads), func(i int) {
 		s := prepare(t.Sentences[i])
-		arcs, siblings := m.gradient(s, t.Heads[i])
+		arcs, siblings := m.gradient(ctx, s, t.Heads[i])
 		s.parts(arcs, siblings, least, func(keys []uint64, g *float64) {
 			for _, key := range keys {
 				descent.Step(int(key&mask), float32(*g))
@@ -170,7 +171,7 @@ func (m *Model) train(ctx context.Context, t Treebank) error {
 }
 
 // gradient returns the gradient of the method's loss in the scores of a sentence's parts.
-func (m *Model) gradient(s *sentence, truth []int) (deptree.Arcs, *deptree.Siblings) {
+func (m *Model) gradient(ctx context.Context, s *sentence, truth []int) (deptree.Arcs, *deptree.Siblings) {
 	arcs, siblings := m.score(s)
 	add := func(heads []int, weight float64) {
 		if arcs.Add(heads, weight); siblings != nil {
@@ -179,11 +180,11 @@ func (m *Model) gradient(s *sentence, truth []int) (deptree.Arcs, *deptree.Sibli
 	}
 	switch m.Settings.Method {
 	case online.CRF:
-		arcs, siblings = m.marginals(arcs, siblings)
+		arcs, siblings = m.marginals(ctx, arcs, siblings)
 		add(truth, -1)
 	case online.SVM:
 		arcs.Add(truth, -1)
-		rival := m.best(arcs, siblings)
+		rival := m.best(ctx, arcs, siblings)
 		if clear(arcs.Values); siblings != nil {
 			siblings = deptree.NewSiblings(s.class, len(s.classes))
 		}

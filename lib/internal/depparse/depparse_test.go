@@ -2,6 +2,7 @@ package depparse
 
 import (
 	"bytes"
+	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/structpred/structpred/lib/internal/deptree"
 	"github.com/structpred/structpred/lib/internal/online"
@@ -75,7 +77,7 @@ func TestEveryMethodLearnsTheGrammar(t *testing.T) {
 				t.Errorf("%s: with %v of the arcs crossing, Projective = %v", method, m.Crossing, m.Projective)
 			}
 			for i, s := range test.Sentences {
-				heads := m.Predict(s)
+				heads := m.Predict(t.Context(), s)
 				if labels := labeler.Predict(s, heads); !slices.Equal(heads, test.Heads[i]) || !slices.Equal(labels, want[i]) {
 					t.Fatalf("%s: got %v and %v, want %v and %v", method, heads, labels, test.Heads[i], want[i])
 				}
@@ -101,7 +103,7 @@ func TestGradientAgainstDifferences(t *testing.T) {
 			counts.Add(truth, 1)
 			_, logSum := arcs.Marginals()
 			if projective {
-				_, _, logSum = arcs.ProjectiveMarginals(siblings)
+				_, _, logSum = arcs.ProjectiveMarginals(t.Context(), siblings)
 			} else {
 				counts = nil
 			}
@@ -113,7 +115,7 @@ func TestGradientAgainstDifferences(t *testing.T) {
 			return logSum
 		}
 		var gradient [64]float64
-		arcs, siblings := m.gradient(s, truth)
+		arcs, siblings := m.gradient(t.Context(), s, truth)
 		s.parts(arcs, siblings, 0, func(keys []uint64, g *float64) {
 			for _, key := range keys {
 				gradient[key%64] += *g
@@ -139,7 +141,20 @@ func TestManyTagsInOneSentence(t *testing.T) {
 	}
 	train, _ := treebank(1, 1, false)
 	m, err := Fit(t.Context(), train, online.Settings{Method: online.CRF})
-	if err != nil || deptree.Check(m.Predict(s)) != nil {
+	if err != nil || deptree.Check(m.Predict(t.Context(), s)) != nil {
 		t.Errorf("got no tree: %v", err)
+	}
+}
+
+// Uninterrupted, the chart of this sentence takes many seconds.
+func TestALongSentenceCanBeInterrupted(t *testing.T) {
+	long := Treebank{[]words.Sentence{{Words: make([]string, deptree.MaxWords), Columns: [][]string{make([]string, deptree.MaxWords)}}}, [][]int{nil}}
+	for word := range deptree.MaxWords {
+		long.Heads[0] = append(long.Heads[0], word-1)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := Fit(ctx, long, online.Settings{Method: online.CRF, Passes: 1}); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -8,6 +8,7 @@
 package deptree
 
 import (
+	"context"
 	"errors"
 	"fmt"
 )
@@ -79,7 +80,7 @@ func Check(heads []int) error {
 
 // Projectivize returns the tree without crossing arcs that shares most arcs with
 // heads. Of several it prefers those that lift a word to its head's head.
-func Projectivize(heads []int) []int {
+func Projectivize(ctx context.Context, heads []int) []int {
 	if !crosses(heads) {
 		return heads
 	}
@@ -90,7 +91,7 @@ func Projectivize(heads []int) []int {
 			*arcs.At(heads[head], word) = 0.5 / float64(len(heads))
 		}
 	}
-	return arcs.BestProjective()
+	return arcs.BestProjective(ctx, nil)
 }
 
 // crosses reports whether two arcs cross, with the root's coming from before the first word.

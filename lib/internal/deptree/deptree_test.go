@@ -115,8 +115,8 @@ func TestAgainstEnumeration(t *testing.T) {
 			got := marginals.Values
 			if trial%3 > 0 {
 				var counts *Siblings
-				candidates, best = uncrossed, arcs.BestWith(siblings)
-				marginals, counts, logSum = arcs.ProjectiveMarginals(siblings)
+				candidates, best = uncrossed, arcs.BestProjective(t.Context(), siblings)
+				marginals, counts, logSum = arcs.ProjectiveMarginals(t.Context(), siblings)
 				got = flat(marginals, counts)[:len(flat(arcs, siblings))]
 			}
 
@@ -157,14 +157,14 @@ func TestLongSentences(t *testing.T) {
 		for i := range arcs.Values {
 			arcs.Values[i] = scale * rng.NormFloat64()
 		}
-		if err := errors.Join(Check(arcs.Best()), Check(arcs.BestProjective())); err != nil {
+		if err := errors.Join(Check(arcs.Best()), Check(arcs.BestProjective(t.Context(), nil))); err != nil {
 			t.Error(err)
 		}
 		free, logSum := arcs.Marginals()
 		if want := (n - 1) * math.Log(n); scale == 0 && math.Abs(logSum-want) > 1e-9 {
 			t.Errorf("got log Z = %v, want Cayley's %v", logSum, want)
 		}
-		uncrossed, _, _ := arcs.ProjectiveMarginals(nil)
+		uncrossed, _, _ := arcs.ProjectiveMarginals(t.Context(), nil)
 		for _, p := range []Arcs{free, uncrossed} {
 			roots := 0.0
 			for word := range n {
@@ -182,7 +182,24 @@ func TestLongSentences(t *testing.T) {
 
 func TestProjectivizeLifts(t *testing.T) {
 	// A hearing is scheduled on the issue: "issue" depends on "hearing", across the root.
-	if got, want := Projectivize([]int{1, 3, 3, -1, 6, 6, 1}), []int{1, 3, 3, -1, 6, 6, 3}; !slices.Equal(got, want) {
+	if got, want := Projectivize(t.Context(), []int{1, 3, 3, -1, 6, 6, 1}), []int{1, 3, 3, -1, 6, 6, 3}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func BenchmarkLongestSentence(b *testing.B) {
+	arcs, rng := NewArcs(MaxWords), rand.New(rand.NewPCG(1, 2))
+	for i := range arcs.Values {
+		arcs.Values[i] = 3 * rng.NormFloat64()
+	}
+	for name, run := range map[string]func(){
+		"Best": func() { arcs.Best() }, "Marginals": func() { arcs.Marginals() },
+		"BestProjective": func() { arcs.BestProjective(b.Context(), nil) }, "ProjectiveMarginals": func() { arcs.ProjectiveMarginals(b.Context(), nil) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				run()
+			}
+		})
 	}
 }

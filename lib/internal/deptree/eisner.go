@@ -1,6 +1,7 @@
 package deptree
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -150,7 +151,7 @@ func shares(dst []float64, ways []way, soft bool) (float64, []float64) {
 
 // eisner fills the chart from short items to long, and then passes derivatives back.
 // Those of log Σ exp are the marginals, and those of the maximum mark the best tree.
-func eisner(arcs Arcs, siblings *Siblings, soft bool) (total float64, derivatives *chart) {
+func eisner(ctx context.Context, arcs Arcs, siblings *Siblings, soft bool) (total float64, derivatives *chart) {
 	n := arcs.N
 	if siblings == nil {
 		siblings = NewSiblings(make([]int, n), 1)
@@ -192,7 +193,7 @@ func eisner(arcs Arcs, siblings *Siblings, soft bool) (total float64, derivative
 			*c.half[s].At(h, h) = score
 		}
 	}
-	for width := 1; width < n; width++ {
+	for width := 1; width < n && ctx.Err() == nil; width++ {
 		for left := range n - width {
 			for k := gap; k <= half; k++ {
 				inside(k, left, left+width)
@@ -202,7 +203,7 @@ func eisner(arcs Arcs, siblings *Siblings, soft bool) (total float64, derivative
 	}
 	total = inside(whole, 0, 0)
 	outside(whole, 0, 0)
-	for width := n - 1; width > 0; width-- {
+	for width := n - 1; width > 0 && ctx.Err() == nil; width-- {
 		for left := range n - width {
 			for k := half; k >= gap; k-- {
 				outside(k, left, left+width)
@@ -218,12 +219,10 @@ func eisner(arcs Arcs, siblings *Siblings, soft bool) (total float64, derivative
 	return total, d
 }
 
-// BestProjective returns the best tree in which no arcs cross, by Eisner's algorithm, in time n³.
-func (a Arcs) BestProjective() []int { return a.BestWith(nil) }
-
-// BestWith is BestProjective with scores on siblings too.
-func (a Arcs) BestWith(siblings *Siblings) []int {
-	_, marks := eisner(a, siblings, false)
+// BestProjective returns the best tree in which no arcs cross, by Eisner's algorithm,
+// in time n³. siblings may be nil. If ctx ends it stops, and its result means nothing.
+func (a Arcs) BestProjective(ctx context.Context, siblings *Siblings) []int {
+	_, marks := eisner(ctx, a, siblings, false)
 	heads := make([]int, a.N)
 	for word := range heads {
 		heads[word] = floats.MaxIdx(marks.arcs.into(word)) - 1
@@ -232,8 +231,9 @@ func (a Arcs) BestWith(siblings *Siblings) []int {
 }
 
 // ProjectiveMarginals is Marginals over the trees in which no arcs cross. It also
-// returns the expected counts of the entries of siblings, which may be nil.
-func (a Arcs) ProjectiveMarginals(siblings *Siblings) (marginals Arcs, counts *Siblings, logSum float64) {
-	logSum, d := eisner(a, siblings, true)
+// returns the expected counts of the entries of siblings, which may be nil. It
+// stops as BestProjective does.
+func (a Arcs) ProjectiveMarginals(ctx context.Context, siblings *Siblings) (marginals Arcs, counts *Siblings, logSum float64) {
+	logSum, d := eisner(ctx, a, siblings, true)
 	return d.arcs, d.siblings, logSum
 }

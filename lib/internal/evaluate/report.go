@@ -34,11 +34,18 @@ func Report(ctx context.Context, m *model.Model, test dataset.Data, cutoffs []in
 	r.add("risk ("+m.Loss.Name+")", stat.Mean(losses, nil))
 	predictions, labels := m.Loss.Predictions, m.Loss.Labels
 	alike := m.Loss.SameType() && predictions.Shape.Size == labels.Shape.Size
-	switch t := labels.Type; {
+	switch t, scheme := labels.Type, schemeOf(test, r.names, labels.Shape.Size); {
 	case alike && t == output.Class:
 		r.classes(output.As[int](p.Outputs), output.As[int](test.Y), labels.Shape.Size)
 	case alike && t == output.Set:
 		r.sets(output.As[[]bool](p.Outputs), output.As[[]bool](test.Y))
+	case alike && (t == output.Tree || t == output.LabeledTree):
+		if len(test.LabelNames) > len(r.names) { // it may have relations that training lacked
+			r.names = test.LabelNames
+		}
+		r.trees(p.Outputs, test.Y)
+	case alike && t == output.Sequence && scheme != nil:
+		r.spans(scheme, output.As[[]int](p.Outputs), output.As[[]int](test.Y))
 	case alike && t == output.Sequence:
 		r.sequences(output.As[[]int](p.Outputs), output.As[[]int](test.Y), labels.Shape.Size)
 	case alike && t == output.Real:

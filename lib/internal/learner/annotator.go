@@ -136,9 +136,9 @@ func (a *Annotator) PredictSource(ctx context.Context, source dataset.Source) (P
 	defer bar.Finish()
 	own, zs := cmp.Or(s.Own, a.own).Features(), make([]any, s.Len())
 	err := linalg.Each(ctx, len(zs), own != nil, func(i int) error {
-		zs[i] = a.predict(s.Sentences[i], own)
+		zs[i] = a.predict(ctx, s.Sentences[i], own)
 		bar.Add(1)
-		return nil
+		return ctx.Err()
 	})
 	if err != nil {
 		return Predictions{}, err
@@ -146,11 +146,11 @@ func (a *Annotator) PredictSource(ctx context.Context, source dataset.Source) (P
 	return Predictions{Outputs: zs}, nil
 }
 
-func (a *Annotator) predict(s words.Sentence, own words.Func) any {
+func (a *Annotator) predict(ctx context.Context, s words.Sentence, own words.Func) any {
 	if a.state.Parser == nil {
 		return a.state.Tagger.Predict(s, own)
 	}
-	heads := a.state.Parser.Predict(s)
+	heads := a.state.Parser.Predict(ctx, s)
 	if a.state.Labeler == nil {
 		return heads
 	}
@@ -163,7 +163,7 @@ const fileBatch = 512
 // Annotate predicts for the sentences of a file, whose labels may be absent. It
 // calls visit, in order, with each block and its prediction, which is nil for a
 // block of comments alone.
-func (a *Annotator) Annotate(ctx context.Context, path string, o conll.Options, own *conll.Own, visit func(b *conll.Block, z any) error) error {
+func (a *Annotator) Annotate(ctx context.Context, name string, content io.Reader, o conll.Options, own *conll.Own, visit func(b *conll.Block, z any) error) error {
 	var blocks []*conll.Block
 	source := conll.Source{Columns: a.state.Columns, Own: own}
 	flush := func() error {
@@ -179,7 +179,7 @@ func (a *Annotator) Annotate(ctx context.Context, path string, o conll.Options, 
 		return err
 	}
 	o.Word = cmp.Or(o.Word, a.state.Columns.Word)
-	err := conll.Each(ctx, path, o, func(b *conll.Block) (err error) {
+	err := conll.Stream(ctx, name, content, o, func(b *conll.Block) (err error) {
 		if blocks = append(blocks, b); b.Len() == 0 {
 			return nil
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/output"
 	"github.com/structpred/structpred/lib/internal/progress"
 	"github.com/structpred/structpred/lib/internal/scale"
+	"github.com/structpred/structpred/lib/internal/span"
 	"github.com/structpred/structpred/lib/internal/tagger"
 	"github.com/structpred/structpred/lib/internal/weights"
 )
@@ -155,7 +156,7 @@ func labelled(d dataset.Data) (conll.Source, error) {
 
 var errNotSentences = errors.New("the inputs are not sentences: read them with sp.ReadTagged or sp.ReadTrees")
 
-const notForLoss = "the model does not decode for this loss, but for the most right words"
+const notForLoss = "the model does not decode for this loss, but for span F1 if the tags mark spans, and else for the most right words"
 
 func (s Sentences) fitTagger(ctx context.Context, p *Annotator, l *loss.Loss, train dataset.Data) (err error) {
 	problem := tagger.Problem{Goal: tagger.Words, Own: p.own.Features(), ByMode: s.Decoding == ByMode || s.Decoding == 0 && l.ByMode}
@@ -168,6 +169,9 @@ func (s Sentences) fitTagger(ctx context.Context, p *Annotator, l *loss.Loss, tr
 	case loss.Sequence:
 	default:
 		p.state.Notes = []string{notForLoss}
+		if _, err := span.NewScheme(train.LabelNames); err == nil && len(train.LabelNames) == l.Labels.Shape.Size {
+			problem.Goal = tagger.Spans
+		}
 	}
 	problem.Tags = make([]string, l.Labels.Shape.Size)
 	for j := range problem.Tags {

@@ -93,5 +93,5 @@ func (d *Descent) Run(ctx context.Context, set Settings, n int, visit func(i int
 			bar.Add(1)
 		}
 	}
-	return nil
+	return ctx.Err()
 }

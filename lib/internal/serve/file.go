@@ -28,6 +28,9 @@ func File(ctx context.Context, m *model.Model, path string, o reading.Options) (
 		return p, err
 	}
 	defer f.Close()
+	if a, ok := m.Predictor.(*learner.Annotator); ok {
+		return fileOfSentences(ctx, a, path, f, o)
+	}
 	notes, err := eachBlock(ctx, m, path, f, o, func(b block) error {
 		b.Outputs = append(p.Outputs, b.Outputs...)
 		p = b.Predictions // inputs of parts, whose ties matter, come in one block

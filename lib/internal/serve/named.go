@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/learner"
 	"github.com/structpred/structpred/lib/internal/minimize"
 	"github.com/structpred/structpred/lib/internal/model"
 	"github.com/structpred/structpred/lib/internal/output"
@@ -27,6 +28,9 @@ type Reply struct {
 
 // Named predicts for one row of values under the names of their columns.
 func Named(ctx context.Context, m *model.Model, row map[string]any) (Reply, error) {
+	if _, ok := m.Predictor.(*learner.Annotator); ok {
+		return Reply{}, errors.New("the model takes sentences, not named columns: use PredictStream")
+	}
 	d, err := inputOf(m, row)
 	if err != nil {
 		return Reply{}, err

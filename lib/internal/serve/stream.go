@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/structpred/structpred/lib/internal/learner"
 	"github.com/structpred/structpred/lib/internal/model"
 	"github.com/structpred/structpred/lib/internal/output"
 	"github.com/structpred/structpred/lib/internal/progress"
@@ -26,6 +27,9 @@ type Job struct {
 // Stream writes CSV with a row for each input in content, a block at a time.
 // After an error, it has written only whole blocks.
 func Stream(ctx context.Context, m *model.Model, out io.Writer, content io.Reader, job Job) (notes []string, err error) {
+	if a, ok := m.Predictor.(*learner.Annotator); ok {
+		return nil, streamSentences(ctx, a, out, content, job)
+	}
 	if job.Probabilities {
 		if _, err := m.Calibration(ctx); err != nil {
 			return nil, err
