@@ -23,7 +23,7 @@ Result = dict[str, Any]
 UPOS, HEAD, DEPREL = 3, 6, 7
 WNUT = ("wnut17/train.conll.gz", "wnut17/test.conll.gz")
 EWT = ("ewt/en_ewt-ud-dev.conllu.gz", "ewt/en_ewt-ud-test.conllu.gz")
-SOLVERS = {
+SOLVERS: dict[str, tuple[str, dict[str, float]]] = {
     "lbfgs": ("CRFsuite, L-BFGS", {"c1": 0.1, "c2": 0.1, "max_iterations": 100}),
     "ap": ("CRFsuite, averaged perceptron", {"max_iterations": 10}),
 }

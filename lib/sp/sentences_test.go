@@ -252,3 +252,13 @@ func TestATaggerAndAParserFillInAFile(t *testing.T) {
 	}
 	wantError(t, errorOf(opened(t, tagger.Save).Predict(ctx, map[string]any{"1": "word"})), "PredictStream")
 }
+
+// These files hold hashes of features, which must keep their meaning. They are never rewritten.
+func TestStoredModelsOfSentences(t *testing.T) {
+	want := string(must(os.ReadFile("testdata/sentences/two.conllu")))
+	for _, name := range []string{"tagger-format2.model", "parser-format2.model"} {
+		if got := streamed(t, must(sp.Open("testdata/sentences/"+name)), want, sp.StreamOptions{}); got != want {
+			t.Errorf("%s gives\n%s", name, got)
+		}
+	}
+}

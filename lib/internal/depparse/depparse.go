@@ -130,7 +130,7 @@ func Fit(ctx context.Context, t Treebank, set online.Settings) (*Model, error) {
 }
 
 // tableSize returns the number of weights for a treebank of so many words.
-func tableSize(words int) int { return 1 << max(16, min(bits.Len(uint(128*words)), 24)) }
+func tableSize(words int) int { return 1 << max(12, min(bits.Len(uint(128*words)), 24)) }
 
 // Mistakes counts the places at which two lists of one length differ.
 func Mistakes(predicted, truth []int) (count int) {

@@ -55,11 +55,12 @@ func loadAnnotator(_ context.Context, l *loss.Loss, state spec.Record) (Predicto
 	}
 	err := errors.New("it does not predict " + l.Labels.Name)
 	switch t := l.Labels.Type; {
-	case t == output.Sequence && s.Tagger != nil && s.Parser == nil && slices.Equal(s.Names, s.Tagger.Tags):
+	case t == output.Sequence && s.Tagger != nil && s.Parser == nil && slices.Equal(s.Names, s.Tagger.Tags) && len(s.Names) == l.Labels.Shape.Size:
 		err = s.Tagger.Restore()
+	case s.Tagger != nil:
 	case t == output.Tree && s.Parser != nil && s.Labeler == nil:
 		err = s.Parser.Restore()
-	case t == output.LabeledTree && s.Parser != nil && s.Labeler != nil:
+	case t == output.LabeledTree && s.Parser != nil && s.Labeler != nil && len(s.Names) == s.Labeler.Table.Classes:
 		err = cmp.Or(s.Parser.Restore(), s.Labeler.Restore())
 	}
 	if err != nil {

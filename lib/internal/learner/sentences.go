@@ -173,11 +173,8 @@ func (s Sentences) fitTagger(ctx context.Context, p *Annotator, l *loss.Loss, tr
 			problem.Goal = tagger.Spans
 		}
 	}
-	problem.Tags = make([]string, l.Labels.Shape.Size)
-	for j := range problem.Tags {
-		problem.Tags[j] = output.NameOf(j, p.state.Names)
-	}
-	p.state.Names = problem.Tags
+	p.state.Names = named(l.Labels.Shape.Size, p.state.Names)
+	problem.Tags = p.state.Names
 	problem.Train = tagger.Corpus{Sentences: train.Source.(conll.Source).Sentences, Tags: output.As[[]int](train.Y)}
 	if s.dev != nil {
 		source, err := labelled(*s.dev)
@@ -213,9 +210,19 @@ func (s Sentences) fitParser(ctx context.Context, p *Annotator, l *loss.Loss, tr
 		if p.state.Labeler, err = depparse.FitLabeler(progress.Quiet(ctx), bank, relations, count, s.Settings.Seed); err != nil {
 			return err
 		}
+		p.state.Names = named(count, p.state.Names)
 	}
 	p.state.Parser, err = depparse.Fit(ctx, bank, s.Settings)
 	return err
+}
+
+// named returns a name for each of so many labels.
+func named(count int, given []string) []string {
+	names := make([]string, count)
+	for j := range names {
+		names[j] = output.NameOf(j, given)
+	}
+	return names
 }
 
 func checkForTrees(source conll.Source) error {
