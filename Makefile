@@ -27,13 +27,13 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 MAKEFLAGS += --no-print-directory
 
 .PHONY: lab test checks bench tools build lint lint-go lint-python test-go test-race test-neon test-python cross \
-	other-builds test-later bench-numerics bench-kernel bench-loops bench-tagging
+	other-builds test-later bench-imports bench-numerics bench-kernel bench-loops bench-tagging
 
 # The notebooks are copies, so that working in them leaves the checkout clean.
 SET_UP_LAB := go run ./cmd/spkernel install && go run ./cmd/spkernel notebooks .lab
 lab:
 	$(SET_UP_LAB) || { echo "Trying again with $(KNOWN_GO)."; export GOTOOLCHAIN=$(KNOWN_GO); $(SET_UP_LAB); }
-	cd .lab && ../$(WITH_PYTHON) lab jupyter lab $$(test "$$(id -u)" != 0 || echo --allow-root) $(LAB_FLAGS) 00-tour.ipynb
+	cd .lab && CGO_ENABLED= ../$(WITH_PYTHON) lab jupyter lab $$(test "$$(id -u)" != 0 || echo --allow-root) $(LAB_FLAGS) 00-tour.ipynb
 
 # The other builds have a low priority, and fill the time in which the checks wait.
 test: export GOTOOLCHAIN := $(call toolchain,$(KNOWN_GO))
@@ -42,7 +42,7 @@ test:
 	$(MAKE) -j2 checks other-builds
 
 other-builds:
-	nice -n 19 $(MAKE) test-later
+	$(MAKE) test-later
 	$(MAKE) cross
 
 checks:
@@ -89,13 +89,12 @@ test-neon:
 test-python: build
 	SP_BIN="$(CURDIR)/.tools/bin" $(WITH_PYTHON) test python -m pytest install/tests $(PYTEST_FLAGS)
 
-# The engine, the runtime and their dependents are compiled as users get them. The
-# rest is not what a new Go puts at risk, and compiles sooner without inlining.
-LATER_FLAGS := $(foreach tree,gonum.org/... golang.org/... codeberg.org/... net/... crypto/... ./lib/... ./display/...,'-gcflags=$(tree)=-l -dwarf=false')
+# What a new Go puts at risk: the engine, its bindings, the building of a worker, and the tour.
 test-later: export GOTOOLCHAIN := $(call toolchain,$(LATER_GO))
 test-later:
-	$(LAZY_GC) go build $(LATER_FLAGS) -o .tools/bin-later/ ./cmd/...
-	$(GO_TEST) $(LATER_FLAGS) ./interp/internal/bindings/... ./interp/internal/check/... ./interp/internal/engine/...
+	$(LAZY_GC) nice -n 19 go build -o .tools/bin-later/ ./cmd/...
+	$(GO_TEST) ./interp/internal/bindings/... ./interp/internal/check/... ./interp/internal/engine/...
+	$(GO_TEST) ./interp -run TestLossFromALocalPackage
 	SP_BIN="$(CURDIR)/.tools/bin-later" $(WITH_PYTHON) test python -m pytest -p no:cacheprovider install/tests/test_notebooks.py -k 00-tour
 
 # These builds are thrown away, so they are not optimised, which saves much of the time.
@@ -111,6 +110,7 @@ bench:
 	$(MAKE) bench-tables
 	$(MAKE) bench-kernel
 	$(MAKE) bench-loops
+	$(MAKE) bench-imports
 	$(MAKE) bench-numerics
 	$(MAKE) bench-tagging
 
@@ -130,6 +130,9 @@ bench-loops: build
 bench-tagging:
 	go build -o .tools/bin/ ./lib/bench
 	$(WITH_PYTHON) bench python install/bench/tagging.py .tools/bin/bench "$(SP_DATA)"
+
+bench-imports: build
+	$(WITH_PYTHON) bench python install/bench/import_timings.py .tools/bin/sprepl
 
 # make bench-numerics JOBS="gemm fit" runs only those.
 bench-numerics:

@@ -23,7 +23,7 @@ type bar struct {
 const barInterval = 500 * time.Millisecond // quicker work shows no bar
 
 func (s *Session) startBar() *bar {
-	b, stop, started, notebook := new(bar), make(chan struct{}), time.Now(), s.device.Notebook
+	b, stop, started, notebook := &bar{task: "building"}, make(chan struct{}), time.Now(), s.device.Notebook
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
 		out := display.Output{ID: rand.Text(), Progress: true}

@@ -192,7 +192,8 @@ func (s *Session) moveTo(ctx context.Context, program string) (losses []string, 
 	}
 	spare := next
 	defer func() { spare.Stop() }()
-	defer context.AfterFunc(ctx, next.Kill)()
+	keep := context.AfterFunc(ctx, next.Kill)
+	defer keep()
 	ask := func(op worker.Op, text string) ([]string, error) {
 		reply := next.Call(ctx, worker.Request{Op: op, Text: text})
 		if reply.Failure != nil {
@@ -213,7 +214,7 @@ func (s *Session) moveTo(ctx context.Context, program string) (losses []string, 
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.process == nil || ctx.Err() != nil { // closed or interrupted meanwhile
+	if s.process == nil || !keep() { // closed or interrupted meanwhile
 		return nil, cmp.Or(ctx.Err(), errors.New("the session is closed"))
 	}
 	spare, s.process = s.process, next

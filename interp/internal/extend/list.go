@@ -75,6 +75,10 @@ func (j *job) list(ctx context.Context) ([]*listed, error) {
 		if err == nil {
 			err = j.objection(p)
 		}
+		// Once our main package imports it, its module must be named, and not only led to.
+		if m := p.Module; m != nil && m.Version != "" && j.module.Require[m.Path] != m.Version {
+			j.module.Require[m.Path], j.untidy = m.Version, true
+		}
 	}
 	return packages, err
 }
