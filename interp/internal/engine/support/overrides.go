@@ -42,7 +42,7 @@ var overrides = map[string]any{
 
 	"time.AfterFunc":       func(d time.Duration, f func()) *time.Timer { return time.AfterFunc(d, current().run.guard(f)) },
 	"context.AfterFunc":    func(c context.Context, f func()) func() bool { return context.AfterFunc(c, current().run.guard(f)) },
-	"(*sync.WaitGroup).Go": func(wg *sync.WaitGroup, f func()) { wg.Go(current().run.guard(f)) },
+	"(*sync.WaitGroup).Go": func(wg *sync.WaitGroup, f func()) { wg.Go(current().spawn(f)) },
 }
 
 func exit(status int) { current().abort(Exited, status) }

@@ -165,7 +165,7 @@ func Defer(signature reflect.Type, mayRecover bool) abi.Body {
 func Go(signature reflect.Type) abi.Body {
 	return func(args []reflect.Value) []reflect.Value {
 		f, args := notNil(args[0].UnsafePointer()), copies(args[1:])
-		go current().run.guard(func() { invoke(signature, f, args) })()
+		go current().spawn(func() { invoke(signature, f, args) })()
 		return nil
 	}
 }

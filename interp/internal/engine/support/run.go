@@ -131,6 +131,7 @@ type goroutine struct {
 	run       *Run
 	top       *activation // the innermost one
 	stack     fast.Stack
+	spawned   int
 	asking    bool // see ask
 	retiring  *activation
 	unwinding *Failure // the panic on its way from one call to its caller
@@ -200,6 +201,15 @@ func (g *goroutine) poll() {
 func (g *goroutine) abort(cause Cause, value any) {
 	g.run.Stop(&Failure{Cause: cause, Value: value, Trace: g.trace()})
 	runtime.Goexit()
+}
+
+// spawn is [Run.guard] for a goroutine that g is about to start. A loop on the fast
+// path starts them faster than they run, and each that waits holds a stack, so it makes way now and then.
+func (g *goroutine) spawn(f func()) func() {
+	if g.spawned++; g.stack.Top != nil && g.spawned%128 == 0 {
+		runtime.Gosched()
+	}
+	return g.run.guard(f)
 }
 
 // guard wraps f, which is to be the whole life of a goroutine of r, so that its
