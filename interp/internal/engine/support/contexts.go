@@ -35,7 +35,11 @@ func Interruptible(f, contextForm, contextOption reflect.Value, receivers int) r
 			}
 			if own := args[receivers].Interface().(context.Context); own.Done() == nil {
 				joined, cancel := context.WithCancel(own)
-				defer context.AfterFunc(current().run.ctx, cancel)()
+				cell := current().run.ctx
+				defer context.AfterFunc(cell, cancel)()
+				if cell.Err() != nil {
+					cancel() // AfterFunc does it on another goroutine, perhaps too late
+				}
 				args = slices.Clone(args)
 				args[receivers] = reflect.ValueOf(joined)
 			}
