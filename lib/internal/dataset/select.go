@@ -52,7 +52,7 @@ func Concat(sets []Data, labels []int) (Data, error) {
 			err = other.SameColumns(first.Header, first.Width(), "the first")
 		}
 		if err == nil {
-			all.Inputs, err = all.Inputs.append(other.Inputs)
+			all.Inputs, err = all.append(other.Inputs)
 		}
 		if err != nil {
 			return Data{}, fmt.Errorf("data set %d: %w", k+2, err)

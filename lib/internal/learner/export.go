@@ -218,7 +218,9 @@ func (s *exportedQS) decodeIn(ctx context.Context, p *Pipeline, l *loss.Loss, co
 		return spec.ErrDamaged
 	}
 	own := func(scores []float64) []float64 { return scores[:len(scores)-s.Scores] }
-	p.Decode = func(ctx context.Context, _ rows.Row, scores []float64) (any, error) { return d.Decode(ctx, own(scores)) }
+	p.Decode = func(ctx context.Context, _ rows.Row, scores []float64) (any, error) {
+		return d.Decode(ctx, own(scores))
+	}
 	p.Ties = func(z any, scores []float64) Ties { return tiesOf(l, d.Sorts, z, own(scores)) }
 	if s.Scores > 0 {
 		p.PerLabel = func(scores []float64) []float64 { return slices.Clone(scores[d.U.Width:]) }
