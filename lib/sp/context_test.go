@@ -38,8 +38,11 @@ func TestEveryCallHeedsItsContext(t *testing.T) {
 			if call.Type().NumIn() == 0 || call.Type().In(0) != contextType {
 				continue
 			}
-			in := []reflect.Value{{}}
-			for i := 1; i < call.Type().NumIn() && !(call.Type().IsVariadic() && i == call.Type().NumIn()-1); i++ {
+			in, required := []reflect.Value{{}}, call.Type().NumIn()
+			if call.Type().IsVariadic() {
+				required--
+			}
+			for i := 1; i < required; i++ {
 				in = append(in, cmp.Or(arguments[call.Type().In(i)], reflect.Zero(call.Type().In(i))))
 			}
 			for want, ctx := range map[string]reflect.Value{"the context is nil": reflect.Zero(contextType), "canceled": reflect.ValueOf(ended)} {

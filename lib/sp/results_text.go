@@ -90,14 +90,25 @@ func (d Decoded) String() string {
 	}, d.Notes)
 }
 
-// String gives the best outputs, and the training rows that count most.
+// String gives the best outputs, and the training rows, words or columns that count most.
 func (e Explanation) String() string {
-	return sheet(fmt.Sprintf("%s: predicts %s", e.Loss, e.Prediction), []string{"output", "estimated risk"}, len(e.Candidates), true, func(i int) []string {
+	text := fmt.Sprintf("%s: predicts %s", e.Loss, e.Prediction)
+	add := func(header []string, n int, line func(i int) []string) {
+		if n > 0 {
+			text = sheet(text, header, n, true, line, nil)
+		}
+	}
+	add([]string{"output", "estimated risk"}, len(e.Candidates), func(i int) []string {
 		return []string{e.Candidates[i].Output, number(e.Candidates[i].Risk)}
-	}, nil) + sheet("", []string{"training row", "α", "label"}, len(e.Influential), true, func(i int) []string {
+	})
+	add([]string{"training row", "α", "label"}, len(e.Influential), func(i int) []string {
 		row := e.Influential[i]
 		return []string{strconv.Itoa(row), number(item(e.Alpha, row)), item(e.Labels, row)}
-	}, nil)
+	})
+	for _, r := range e.Reasons {
+		add([]string{"for " + r.For, number(r.Score)}, len(r.Terms), func(i int) []string { return []string{r.Terms[i].Name, number(r.Terms[i].Score)} })
+	}
+	return text
 }
 
 // String gives the choice, and the risk of every setting.

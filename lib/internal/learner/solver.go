@@ -88,7 +88,7 @@ func (r *recorder) conclude(ctx context.Context, converged bool) result.Converge
 	r.Converged = converged
 	r.bar.Show(r.Convergence)
 	if !converged {
-		progress.Warn(ctx, "%s", r.Convergence.Warning())
+		progress.Warn(ctx, "%s", r.Warning())
 	}
 	return r.Convergence
 }
