@@ -179,9 +179,11 @@ func (f Framework) predictor(l *loss.Loss, c *Coder, e expansion) (Predictor, er
 
 func loadSurrogated(ctx context.Context, l *loss.Loss, state spec.Record) (Predictor, error) {
 	var s frameworkState
-	err := state.Unpack(&s)
-	if err == nil && state.Gob != nil {
-		s.Bound.Values, err = l.Labels.Type.GobField(state, "Labels")
+	var err error
+	if state.Gob != nil {
+		s.Bound.Values, err = l.Labels.Type.UnpackGob(state, "Labels", &s)
+	} else {
+		err = state.Unpack(&s)
 	}
 	if err != nil {
 		return nil, err

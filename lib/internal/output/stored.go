@@ -76,9 +76,16 @@ func Elements(list reflect.Value) (values []any) {
 	return values
 }
 
-// GobField decodes the named field, a list of outputs, from a record of format 1.
-func (t Type) GobField(record spec.Record, name string) ([]any, error) {
-	holder := reflect.New(reflect.StructOf([]reflect.StructField{{Name: name, Type: t.NewList().Type().Elem()}}))
-	err := record.Unpack(holder.Interface())
-	return Elements(holder.Elem().Field(0)), err
+// UnpackGob decodes a record of format 1 into the struct that rest points to, and
+// returns its one further field, a list of outputs. It takes one pass, because
+// gob cannot skip a list that holds a nil.
+func (t Type) UnpackGob(record spec.Record, list string, rest any) ([]any, error) {
+	known := reflect.ValueOf(rest).Elem()
+	fields := append(reflect.VisibleFields(known.Type()), reflect.StructField{Name: list, Type: t.NewList().Type().Elem()})
+	whole := reflect.New(reflect.StructOf(fields)).Elem()
+	err := record.Unpack(whole.Addr().Interface())
+	for i := range known.NumField() {
+		known.Field(i).Set(whole.Field(i))
+	}
+	return Elements(whole.FieldByName(list)), err
 }

@@ -36,21 +36,9 @@ func migrate(content []byte, l *loss.Loss) (file, error) {
 	if err := (spec.Record{Gob: content}).Unpack(&old); err != nil {
 		return file{}, fmt.Errorf("%w: %w", spec.ErrDamaged, err)
 	}
-	var train struct {
-		X                        rows.Dense
-		Name                     string
-		FeatureNames, LabelNames []string
-		PartWidth, ImageWidth    int
-	}
-	if err := old.Train.Unpack(&train); err != nil {
-		return file{}, err
-	}
 	f := file{
 		Loss:    loss.Identity{Name: old.Loss, Predictions: old.Predictions, Labels: old.Labels},
-		Learner: old.Learner, Rows: old.Rows, Width: old.Width, Scaling: old.Scaling, State: old.State, QS: old.QS, X: train.X,
-		Header: dataset.Header{
-			Name: train.Name, FeatureNames: train.FeatureNames, LabelNames: train.LabelNames, PartWidth: train.PartWidth, ImageWidth: train.ImageWidth,
-		},
+		Learner: old.Learner, Rows: old.Rows, Width: old.Width, Scaling: old.Scaling, State: old.State, QS: old.QS,
 		Labels: output.Stored{Type: output.Type(strings.TrimPrefix(old.LabelType, "[]"))},
 	}
 	if l == nil || l.Labels.Type != f.Labels.Type {
@@ -64,7 +52,16 @@ func migrate(content []byte, l *loss.Loss) (file, error) {
 			f.Only = new(l.Identity())
 		}
 	}
+	var train struct {
+		X                        rows.Dense
+		Name                     string
+		FeatureNames, LabelNames []string
+		PartWidth, ImageWidth    int
+	}
 	var err error
-	f.Labels.Values, err = f.Labels.Type.GobField(old.Train, "Y")
+	f.Labels.Values, err = f.Labels.Type.UnpackGob(old.Train, "Y", &train)
+	f.X, f.Header = train.X, dataset.Header{
+		Name: train.Name, FeatureNames: train.FeatureNames, LabelNames: train.LabelNames, PartWidth: train.PartWidth, ImageWidth: train.ImageWidth,
+	}
 	return f, err
 }
