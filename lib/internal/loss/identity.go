@@ -94,10 +94,21 @@ func (l *Loss) probe() (values []float64, complete bool) {
 	zs, ys := some(&l.Predictions), some(&l.Labels)
 	for _, z := range zs {
 		for _, y := range ys {
-			values = append(values, l.valueOrNaN(z, y))
+			values = append(values, l.probeAt(z, y))
 		}
 	}
 	return values, max(l.Predictions.Size, l.Labels.Size) <= listed
+}
+
+// probeAt takes a panic for no value: a user's function need not serve outputs
+// that the data never has.
+func (l *Loss) probeAt(z, y any) (value float64) {
+	defer func() {
+		if recover() != nil {
+			value = math.NaN()
+		}
+	}()
+	return l.valueOrNaN(z, y)
 }
 
 // Matches reports whether id is the identity of l. Two specs must be equal. If
