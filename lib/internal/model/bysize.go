@@ -43,10 +43,15 @@ func (b BySize) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (lear
 	switch err := chosen.Check(); {
 	case err != nil:
 		return nil, err
-	case chosen.Loss != l && !l.Same(chosen.Loss):
+	case !standsFor(chosen.Loss, l):
 		return nil, fmt.Errorf("BySize is for %s on %s, but its learner is for %s on %s", l.Name, l.Labels.Name, chosen.Loss.Name, chosen.Loss.Labels.Name)
 	case chosen.Scaling != scale.Unscaled:
 		return nil, errors.New("call Standardized or Scaled on the result of BySize, not inside it")
 	}
 	return chosen.Spec.Fit(ctx, chosen.Loss, train)
+}
+
+// standsFor allows a loss whose decoder or candidates follow the size, which keeps its name.
+func standsFor(chosen, l *loss.Loss) bool {
+	return chosen.Name == l.Name && chosen.Labels.Name == l.Labels.Name || l.Same(chosen)
 }
