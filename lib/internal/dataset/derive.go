@@ -14,9 +14,14 @@ import (
 	"github.com/structpred/structpred/lib/internal/rows"
 )
 
+var errNotDense = errors.New("its X is nil, since its rows are sparse or not yet encoded: want dense rows")
+
 // LowerHalves takes the upper half of each checked image for the input, and its
 // lower half as a histogram for the label.
 func LowerHalves(images Data) (Data, error) {
+	if images.Dense() == nil {
+		return Data{}, errNotDense
+	}
 	width, size := images.ImageWidth, images.Width()
 	if width < 1 || images.PartWidth > 0 || size%(2*width) != 0 {
 		return Data{}, fmt.Errorf("rows of %d features with ImageWidth %d are not single images of even height", size, width)
@@ -50,6 +55,9 @@ func StackTasks(tasks []Data) (Data, error) {
 	all, reals := Data{Header: tasks[0].Header}, output.Reals()
 	all.Name, all.LabelNames = fmt.Sprintf("%d tasks", len(tasks)), nil
 	for t, task := range tasks {
+		if task.Len() > 0 && task.Dense() == nil {
+			return Data{}, fmt.Errorf("task %d: %w", t, errNotDense)
+		}
 		task.LabelNames = nil
 		err := cmp.Or(task.Check(), reals.CheckAll("row", task.Y), task.SameColumns(tasks[0].Header, tasks[0].Width(), "task 0"),
 			limit.Table(len(x)+task.Len(), len(tasks)))

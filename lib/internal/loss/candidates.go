@@ -3,6 +3,7 @@ package loss
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -31,6 +32,9 @@ func (l *Loss) OverCandidates(candidates []any) *Loss {
 
 // Restrict returns the loss with only those predictions for which keep is true.
 func (l *Loss) Restrict(keep func(z any) bool) *Loss {
+	if keep == nil {
+		return l.WithFault(errors.New("cannot restrict it: the function is nil"))
+	}
 	all, err := l.Predictions.All()
 	if err = cmp.Or(l.Err(), err); err != nil {
 		return l.WithFault(fmt.Errorf("cannot restrict it: %w", err))
@@ -45,7 +49,7 @@ func (c Candidates) Define() (Info, Rule) {
 	return info, wrapper(restricted{c.Loss, &info.Predictions})
 }
 
-// The decoders and the oracle of the whole loss could leave the candidates.
+// restricted drops the whole loss's decoders and oracle, which could leave the candidates.
 type restricted struct {
 	whole       *Loss
 	predictions *output.Space
