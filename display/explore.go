@@ -24,8 +24,10 @@ const maxFeatureSliders = 6
 // line from x to a training row.
 func ExploreInput(ctx context.Context, model any, x []float64) error {
 	x = slices.Clone(x)
-	explain := func(x []float64) (sp.Explanation, error) { return callAs[sp.Explanation](model, "Explain", x) }
-	first, err := explain(x)
+	explain := func(ctx context.Context, x []float64) (sp.Explanation, error) {
+		return callAs[sp.Explanation](model, "ExplainContext", ctx, x)
+	}
+	first, err := explain(ctx, x)
 	if err != nil {
 		return err
 	}
@@ -35,9 +37,9 @@ func ExploreInput(ctx context.Context, model any, x []float64) error {
 	}
 	if len(x) > maxFeatureSliders {
 		controls := []Control{IntSlider("towards row", 0, len(rows)-1, 0), Slider("how far", 0, 1, 0)}
-		return interact(ctx, controls, func(_ context.Context, v []float64) (any, error) {
+		return interact(ctx, controls, func(ctx context.Context, v []float64) (any, error) {
 			way := floats.SubTo(make([]float64, len(x)), rows[int(v[0])], x)
-			return explain(floats.AddScaledTo(way, x, v[1], way))
+			return explain(ctx, floats.AddScaledTo(way, x, v[1], way))
 		})
 	}
 	controls := make([]Control, len(x))
@@ -53,7 +55,7 @@ func ExploreInput(ctx context.Context, model any, x []float64) error {
 		step := roundStep(high - low)
 		controls[j] = Slider(name, min(low, step*math.Floor(low/step)), max(high, step*math.Ceil(high/step)), x[j])
 	}
-	return interact(ctx, controls, func(_ context.Context, x []float64) (any, error) { return explain(x) })
+	return interact(ctx, controls, func(ctx context.Context, x []float64) (any, error) { return explain(ctx, x) })
 }
 
 // ExploreFit fits loss.QS(sp.Ridge(sp.Gaussian(γ), λ)) to train as λ and γ move, and
@@ -96,7 +98,7 @@ func decisions(ctx context.Context, model, under, test any) (any, error) {
 }
 
 // ExploreErrors shows a model's predictions on test one at a time, the worst first.
-// For a QS model of classes, numbers or sets, it shows why each was made.
+// For classes, numbers and sets, it shows why each was made if the model can say.
 func ExploreErrors(ctx context.Context, model, test any) error {
 	all, err := callAs[sp.Decoded](model, "Decoded", ctx, test)
 	if err != nil {
@@ -115,11 +117,9 @@ func ExploreErrors(ctx context.Context, model, test any) error {
 		}
 		switch all.Predicted.(type) {
 		case []int, []float64, []sp.Set: // which the subtitle says in full
-			if all.X != nil {
-				if why, err := callAs[sp.Explanation](model, "Explain", all.X[i]); err == nil { // only QS has weights
-					page.result = why
-					return page, nil
-				}
+			if why, err := callAs[sp.Explanation](model, "ExplainAt", ctx, test, i); err == nil { // not every model can
+				page.result = why
+				return page, nil
 			}
 		}
 		row, err := callAs[any](test, "Rows", i)
@@ -150,7 +150,7 @@ func ExploreCost(ctx context.Context, model sp.Model[int, int], test sp.Data[int
 			costs[z][z] = 0
 		}
 		loss := sp.CostMatrix(costs).Named(fmt.Sprintf("missing %s costs %.3g", names[missed], v[1])).WithLabelNames(names...)
-		costly, err := loss.Reuse(model.Fitted())
+		costly, err := loss.ReuseContext(ctx, model.Fitted())
 		if err != nil {
 			return nil, err
 		}

@@ -139,8 +139,8 @@ func (c *client) start(code string) string {
 // expect compares got, as fmt prints it, with want.
 func (c *client) expect(want string, got ...any) {
 	c.t.Helper()
-	if text := fmt.Sprint(got); text != "["+want+"]" {
-		c.t.Errorf("got %s, want [%s]", text, want)
+	if text := fmt.Sprintln(got...); text != want+"\n" {
+		c.t.Errorf("got %swant %s", text, want)
 	}
 }
 

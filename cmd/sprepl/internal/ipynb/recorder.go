@@ -123,6 +123,7 @@ func (r *record) add(output object) {
 func (r *recorder) store() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	clear(r.slots) // so that no last update changes an output while it is written
 	for _, record := range r.cells {
 		for _, output := range record.outputs {
 			if text, ok := output["text"].(*strings.Builder); ok {

@@ -90,7 +90,11 @@ var (
 	anyReport        = regexp.MustCompile(`\x1b\[(\?[\d;]*[cS]|6;[\d;]*t)`)
 )
 
-const requestLargestSixel = "\x1b[?2;1;0S" // xterm's XTSMGRAPHICS
+// These are xterm's XTWINOPS and XTSMGRAPHICS.
+const (
+	requestCellSize     = "\x1b[16t"
+	requestLargestSixel = "\x1b[?2;1;0S"
+)
 
 // ask asks for the sizes of a cell and of the largest sixel picture, which only some
 // terminals report, and then for the device's attributes, which all do.
@@ -107,7 +111,7 @@ func ask(in, out *os.File) string {
 	}
 	defer keys.Close()
 	defer time.AfterFunc(answerTimeout, func() { keys.Cancel() }).Stop()
-	_, err = out.WriteString(ansi.WindowOp(ansi.RequestCellSizeWinOp) + requestLargestSixel + ansi.RequestPrimaryDeviceAttributes)
+	_, err = out.WriteString(requestCellSize + requestLargestSixel + ansi.RequestPrimaryDeviceAttributes)
 	var answer []byte
 	for buffer := make([]byte, 256); err == nil && !attributesReport.Match(answer); {
 		var n int

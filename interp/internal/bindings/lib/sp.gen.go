@@ -144,6 +144,7 @@ func load_sp() table.Package {
 			"Relevant":                   sp.Relevant,
 			"Ridge":                      sp.Ridge,
 			"RowNumbers":                 sp.RowNumbers,
+			"SampleFile":                 sp.SampleFile,
 			"Separator":                  sp.Separator,
 			"SequenceHamming":            sp.SequenceHamming,
 			"SequenceZeroOne":            sp.SequenceZeroOne,
