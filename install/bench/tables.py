@@ -135,7 +135,7 @@ def main() -> None:
     parser.add_argument("program", help="the path of lib/bench's program")
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--jobs", nargs="+", choices=list(jobs), default=list(jobs))
-    parser.add_argument("--turns", type=int, default=2, help="report each side's fastest of so many runs")
+    parser.add_argument("--turns", type=int, default=1, help="report each side's fastest of so many runs")
     args = parser.parse_args()
     row("job", "method", "risk", "time", "share of the first peer's", "peak memory", "target")
     row("---", "---", "---:", "---:", "---:", "---:", "---")

@@ -18,7 +18,7 @@ from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegressionCV
+from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer, OneHotEncoder, OrdinalEncoder, StandardScaler, normalize
@@ -63,9 +63,7 @@ def logistic(train: Array, test: Array, steps: int = 0) -> Answer:
         distinct = np.unique(column[:n])
         thresholds = np.unique(np.quantile(distinct, np.arange(1, steps + 1) / (steps + 1), method="higher"))
         blocks.append(0.5 * (column[:, None] >= thresholds))
-    options = {"l1_ratios": (0,), "scoring": "neg_log_loss", "use_legacy_attributes": False}
-    model = LogisticRegressionCV(Cs=[0.1, 1, 10], cv=3, solver="newton-cholesky", **options)
-    return classify(model, np.hstack(blocks), train)
+    return classify(LogisticRegression(C=10, solver="newton-cholesky"), np.hstack(blocks), train)
 
 
 def tfidf(train: Array, test: Array) -> tuple[Any, Any]:

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/structpred/structpred/lib/sp"
 )
@@ -27,13 +26,13 @@ func classifyTable(j *job) {
 	})
 	j.results["peak"], _ = residentBytes("VmHWM")
 	file := filepath.Join(j.folder, "model")
-	check(model.Save(file))
+	check(model.Export(file))
 	j.results["exported"] = float64(must(os.Stat(file)).Size())
 	names := make([][]string, len(predicted))
 	for i, z := range predicted {
 		names[i] = classes[z : z+1]
 	}
-	j.writeJSON(map[string]any{"predicted": names, "classes": classes, "probabilities": probabilities, "summary": strings.Split(model.String(), "\n")})
+	j.writeJSON(map[string]any{"predicted": names, "classes": classes, "probabilities": probabilities})
 }
 
 // labelText times Auto from the column "text" of train.csv to its label sets for test.csv.

@@ -110,7 +110,7 @@ type Decoded struct {
 	Texts []string // each row's first column of text, if there is one
 }
 
-// An Explanation shows why a QS model made one prediction.
+// An Explanation shows why a model made one prediction.
 type Explanation struct {
 	Loss       string
 	Input      []float64

@@ -75,7 +75,7 @@ func (Auto) Choose(ctx context.Context, l *loss.Loss, train dataset.Data) (Choic
 func forParts(l *loss.Loss, train dataset.Data) Choice {
 	parts, _ := train.Parts()
 	s := tunedRidge(parts.Len())
-	if chain := (ChainQS{s.Weights}); chain.Check(l) == nil {
+	if chain := ChainQS(s); chain.Check(l) == nil {
 		return because(chain, "the labels are sequences, with a part of the row for each position")
 	}
 	return because(s, "the rows are made of parts")
