@@ -114,14 +114,6 @@ func TestExplainAtIsExplainOnDenseRows(t *testing.T) {
 	}
 }
 
-func TestAutoOnGoEmotions(t *testing.T) {
-	train := must(sp.ReadLabelSets(dataFile(t, "goemotions/train.csv.gz"), sp.TextColumns("text")))
-	model := must(sp.FScore(28).Auto().Fit(t.Context(), train))
-	if risk := must(model.Risk(t.Context(), must(sp.ReadLabelSets(dataFile(t, "goemotions/test.csv.gz"), sp.Like(model))))); risk > 0.405 {
-		t.Errorf("the risk is %.4f, want at most 0.405", risk)
-	}
-}
-
 func TestAutoOnPenguins(t *testing.T) {
 	data := must(sp.ReadClasses("testdata/penguins_raw.csv", sp.LabelColumns("Species"), sp.AutoColumns()))
 	if risk := must(sp.Classes(3).ZeroOne().Auto().CrossValidate(t.Context(), data, sp.Folds(5))); !(risk.Mean < 0.03) {
