@@ -17,7 +17,9 @@ type (
 	augmentedFunc[Z, Y any] func(w, x []float64, y Y) Z
 )
 
-func (f ofOutput[T, R]) call(v any) R                        { return f(typed[T](v)) }
+//nolint:unused // the methods of adaptor call it
+func (f ofOutput[T, R]) call(v any) R { return f(typed[T](v)) }
+
 func (f ofOutputs[Z, Y]) call(z, y any) float64              { return f(typed[Z](z), typed[Y](y)) }
 func (f toOutput[T]) call(v any) any                         { return plain(f(typed[T](v))) }
 func (f featuresFunc[Z]) call(x []float64, z any) []float64  { return f(x, typed[Z](z)) }

@@ -135,7 +135,7 @@ func (j *job) objection(p *listed) error {
 		if wanted {
 			return fmt.Errorf("the module %s has no package %s", j.module.provider(p.ImportPath), p.ImportPath)
 		}
-		return fmt.Errorf("%s: %v", j.absolute(p.Error.Pos), UnknownError(p.ImportPath))
+		return errors.New(j.absolute(p.Error.Pos) + ": " + UnknownError(p.ImportPath).Error())
 	case p.Error != nil:
 		return errors.New(strings.TrimPrefix(j.absolute(p.Error.Pos)+": "+j.absolute(strings.TrimSpace(p.Error.Err)), ": "))
 	case wanted && p.Name == "main":

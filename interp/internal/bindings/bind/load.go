@@ -87,7 +87,7 @@ func (s *Source) parse(fset *token.FileSet) error {
 			return err
 		}
 		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && !(s.Generic && isGenericFunc(fn)) {
+			if fn, ok := decl.(*ast.FuncDecl); ok && (!s.Generic || !isGenericFunc(fn)) {
 				// Most of the memory, and never looked at. An endless loop suits any signature.
 				fn.Body = &ast.BlockStmt{List: []ast.Stmt{&ast.ForStmt{Body: &ast.BlockStmt{}}}}
 			}
