@@ -56,6 +56,9 @@ func (m *Model) Scores(ctx context.Context, x []float64) (scores []float64, err 
 
 // Marginals returns the probability of each class at each position of a sequence.
 func (m *Model) Marginals(ctx context.Context, x []float64) ([][]float64, error) {
+	if m.Predictor != nil && m.TakesSource() {
+		return nil, errors.New("marginals are given for a row of numbers, and this model reads sentences")
+	}
 	if m.Pipeline().Field == nil {
 		return nil, errors.New("only a model from CRF or ChainQS has marginals")
 	}
