@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"text/tabwriter"
+	"time"
 
 	"gonum.org/v1/gonum/blas/blas64"
 
@@ -24,13 +26,15 @@ type evaluator struct {
 
 	// Never touched, ballast takes no memory. It keeps the collector from running every
 	// 2 MB in a young session, which costs a loop over strings a quarter of its time.
-	ballast []byte
+	ballast atomic.Pointer[[16 << 20]byte]
 }
 
 func newEvaluator() (*evaluator, error) {
 	blas64.Use(sp.BLAS())
 	e, err := engine.New()
-	ev := &evaluator{engine: e, streams: []*standardStream{lend(&os.Stdout), lend(&os.Stderr)}, ballast: make([]byte, 16<<20)}
+	ev := &evaluator{engine: e, streams: []*standardStream{lend(&os.Stdout), lend(&os.Stderr)}}
+	// Making it sets off a collection, which the first cell should not wait for.
+	time.AfterFunc(50*time.Millisecond, func() { ev.ballast.Store(new([16 << 20]byte)) })
 	return ev, errors.Join(err, ev.reopenStreams())
 }
 
