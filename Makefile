@@ -72,18 +72,19 @@ lint-python:
 	$(WITH_PYTHON) test python -m ruff check
 	$(WITH_PYTHON) test python -m mypy
 
+# The tests that are slow by nature skip, or do less, unless SP_SLOW is set.
 test-go:
-	$(GO_TEST) ./...
+	SP_SLOW=1 $(GO_TEST) ./...
 
 # The studies and the notebooks' generator start no goroutine of their own.
 test-race:
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -short \
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GO_TEST) -race \
 		$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./cmd/... ./display/... ./install/... ./interp/... ./lib/internal/... ./lib/sp/...)
 
 # On arm64 itself, test-go has already run these.
 test-neon:
 	@if command -v qemu-aarch64 >/dev/null; then \
-		GOARCH=arm64 go test -vet=off -short -exec qemu-aarch64 -run MatchGonum ./lib/internal/linalg; \
+		GOARCH=arm64 go test -vet=off -exec qemu-aarch64 -run MatchGonum ./lib/internal/linalg; \
 	else echo "skipping the NEON kernels: qemu-aarch64 is not installed"; fi
 
 test-python: build
@@ -93,8 +94,8 @@ test-python: build
 test-later: export GOTOOLCHAIN := $(call toolchain,$(LATER_GO))
 test-later:
 	$(LAZY_GC) nice -n 19 go build -o .tools/bin-later/ ./cmd/...
-	$(GO_TEST) ./interp/internal/bindings/... ./interp/internal/check/... ./interp/internal/engine/...
-	$(GO_TEST) ./interp -run TestLossFromALocalPackage
+	SP_SLOW=1 $(GO_TEST) ./interp/internal/bindings/... ./interp/internal/check/... ./interp/internal/engine/...
+	SP_SLOW=1 $(GO_TEST) ./interp -run TestLossFromALocalPackage
 	SP_BIN="$(CURDIR)/.tools/bin-later" $(WITH_PYTHON) test python -m pytest -p no:cacheprovider install/tests/test_notebooks.py -k 00-tour
 
 # These builds are thrown away, so they are not optimised, which saves much of the time.

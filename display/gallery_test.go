@@ -230,7 +230,7 @@ func decodePNG(data string) image.Image {
 func TestGallery(t *testing.T) {
 	const maxBytes = 110 << 10 // of a bundle, since notebooks are kept with their outputs
 	exhibits := slices.Concat(toolExhibits, discreteExhibits, structuredExhibits, continuousExhibits, assessmentExhibits)
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		exhibits = toolExhibits
 	}
 	for _, e := range exhibits {

@@ -63,7 +63,7 @@ var positions = token.NewFileSet()
 // TestAPIIsCompatible compares every public package with its recorded self in each release.
 // The records, in testdata/api, are never rewritten.
 func TestAPIIsCompatible(t *testing.T) {
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		t.Skip("compiles every public package")
 	}
 	if *release != "" {

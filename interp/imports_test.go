@@ -22,7 +22,7 @@ import (
 // those under proxy/ as a module proxy, and no other source of modules.
 func offline(t *testing.T) {
 	info, _ := debug.ReadBuildInfo()
-	if testing.Short() || !slices.Contains(info.Settings, debug.BuildSetting{Key: "-trimpath", Value: "true"}) {
+	if os.Getenv("SP_SLOW") == "" || !slices.Contains(info.Settings, debug.BuildSetting{Key: "-trimpath", Value: "true"}) {
 		t.Skip("builds workers, which find their packages compiled only under -trimpath, as in make test")
 	}
 	archive, err := txtar.ParseFile("testdata/imports.txtar")

@@ -49,7 +49,7 @@ func TestTiming(t *testing.T) {
 	u.expectPart("%timeit x := 2; time.Sleep(time.Duration(x) * 60 * time.Millisecond)", "ms ± ", "1 loop each")
 	u.expect("x", "1")
 	u.expectFailure("%timeit y := nope", CompileError, ":1:14: undefined: nope\n    y := nope\n")
-	if !testing.Short() {
+	if os.Getenv("SP_SLOW") != "" {
 		u.expectPart("%timeit math.Sqrt(float64(x))", "per loop", "0 loops each")
 	}
 }
@@ -96,7 +96,7 @@ func TestExportPrintsWhatTheSessionDid(t *testing.T) {
 	want += u.run("fmt.Println(m)")
 	u.expectFailure("%export mine.go", Failed, "not an earlier export")
 	u.run("%export main.go\n%export main.go")
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		return
 	}
 	got, err := exec.Command("go", "run", filepath.Join(dir, "main.go")).CombinedOutput()

@@ -18,7 +18,7 @@ var goBlock = regexp.MustCompile("(?ms)^[ \t]*```go[ \t]*\r?\n(.*?)^[ \t]*```")
 // TestManual runs the Go of each page in order, in one session in a directory that
 // holds only the table to which the pages link.
 func TestManual(t *testing.T) {
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		t.Skip("the manual fits real models")
 	}
 	pages, err := filepath.Glob("../docs/*.md")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -136,7 +137,7 @@ func TestAutoRidgeSaysWhatItLeftOut(t *testing.T) {
 // The reference figures are numpy's, from a leave-one-out search over linear and Gaussian kernels.
 func TestAutoRidgeKeepsUpWithTheReference(t *testing.T) {
 	dataFile(t, "birds")
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		t.Skip("fits six models")
 	}
 	for set, risks := range map[string][]float64{"birds": {0.526, 0.056, 1 - 0.633}, "medical": {0.338, 0.0117, 1 - 0.804}} {

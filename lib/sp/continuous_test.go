@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -19,7 +20,7 @@ func beatsGrid[Z, Y any](t *testing.T, loss sp.Loss[Z, Y], label func(*rand.Rand
 	t.Run(loss.String(), func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 2))
 		problems := 4
-		if testing.Short() {
+		if os.Getenv("SP_SLOW") == "" {
 			problems = 1
 		}
 		for problem := range problems {

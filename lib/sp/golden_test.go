@@ -37,7 +37,7 @@ func readGolden(t *testing.T) (golden goldenFile) {
 func TestMultilabelFiguresEqualNumpys(t *testing.T) {
 	for name, want := range readGolden(t).Sets {
 		t.Run(name, func(t *testing.T) {
-			if testing.Short() && name != "emotions" {
+			if os.Getenv("SP_SLOW") == "" && name != "emotions" {
 				t.Skip("one set is enough for a short run")
 			}
 			train := must(sp.ReadLabelSets(dataFile(t, name+"/"+name+"-train.arff.gz")))

@@ -82,8 +82,8 @@ func checkQueries(t *testing.T, path string, x [][]float64, labels []byte, queri
 // publicDataFolder returns $SP_DATA, and keeps Fetch from the network and the user's cache.
 func publicDataFolder(t *testing.T) string {
 	folder := os.Getenv("SP_DATA")
-	if folder == "" || testing.Short() {
-		t.Skip("needs the public data sets in $SP_DATA, and more time than -short allows")
+	if folder == "" || os.Getenv("SP_SLOW") == "" {
+		t.Skip("needs the public data sets in $SP_DATA, and SP_SLOW=1")
 	}
 	server := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(server.Close)

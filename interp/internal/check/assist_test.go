@@ -213,7 +213,7 @@ func init() { select { case <-ctx.Done(): } }
 outer:
 for range n { go func() { defer recover() }(); continue outer }`
 	step := 1
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		step = 7
 	}
 	for i := 0; i < len(src); i += step {

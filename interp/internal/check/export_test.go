@@ -12,7 +12,7 @@ import (
 // TestExport runs the exported sessions of testdata/export with the Go compiler.
 // Cells are separated by "----", and "//= " starts a line of output.
 func TestExport(t *testing.T) {
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		t.Skip("runs the compiler")
 	}
 	for _, name := range []string{"language", "library"} {

@@ -101,7 +101,7 @@ func attempt(f func()) {
 func TestGeneratedPrograms(t *testing.T) {
 	const batch = 100
 	count := *programs
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		count = 5
 	}
 	for start := uint64(0); start < count; start += batch {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -81,7 +82,7 @@ func agree(t *testing.T, what any, got, want []float64, tolerance float64) {
 func size(rng *rand.Rand) int { return 1 + rng.IntN([]int{9, 30, 70, 140, 300}[rng.IntN(5)]) }
 
 func trials(n int) int {
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		return n / 8
 	}
 	return n

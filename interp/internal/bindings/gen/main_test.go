@@ -2,13 +2,14 @@ package main
 
 import (
 	"bytes"
+	"os"
 	"regexp"
 	"runtime"
 	"testing"
 )
 
 func TestBindingsAreFresh(t *testing.T) {
-	if testing.Short() {
+	if os.Getenv("SP_SLOW") == "" {
 		t.Skip("checks the standard library from source")
 	}
 	// Another system than the generator's, to show that the output does not depend on it.
