@@ -26,7 +26,7 @@ LINT_VERSION := 2.12.2
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 MAKEFLAGS += --no-print-directory
 
-.PHONY: lab test checks bench tools build lint lint-go lint-python test-go test-race test-neon test-python cross \
+.PHONY: lab test checks bench tools build lint lint-go lint-python test-go test-race test-neon test-python test-slurm cross \
 	other-builds test-later bench-imports bench-numerics bench-kernel bench-loops bench-tagging
 
 # The notebooks are copies, so that working in them leaves the checkout clean.
@@ -51,6 +51,7 @@ checks:
 	$(MAKE) test-race
 	$(MAKE) test-neon
 	$(MAKE) test-python
+	$(MAKE) test-slurm
 
 tools:
 	$(WITH_PYTHON) test true
@@ -89,6 +90,10 @@ test-neon:
 
 test-python: build
 	SP_BIN="$(CURDIR)/.tools/bin" $(WITH_PYTHON) test python -m pytest install/tests $(PYTEST_FLAGS)
+
+# Anywhere but on this cluster of their own, these tests skip. They share its two nodes, hence -p 1.
+test-slurm: build
+	install/scripts/with-slurm env $(GO_TEST) -p 1 -count=1 -run '^TestSlurm' ./lib/slurm ./lib/sp
 
 # What a new Go puts at risk: the engine, its bindings, the building of a worker, and the tour.
 test-later: export GOTOOLCHAIN := $(call toolchain,$(LATER_GO))
