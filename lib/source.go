@@ -7,5 +7,5 @@ import "embed"
 // Source is the library's source, from which a program that hosts cells builds a
 // worker with more packages. A program that does not mention it does not contain it.
 //
-//go:embed *.go atomicfile internal sp
+//go:embed *.go atomicfile internal slurm sp
 var Source embed.FS

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/structpred/structpred/lib/slurm"
 )
 
 // share is the part of the memory that one computation may ask for.
@@ -15,12 +17,16 @@ const share = 0.8
 
 // machine is the physical memory, or the limit of this process's cgroup or of
 // one above it, as a container, JupyterHub or Slurm sets, if that is lower.
+// A Slurm job's share counts even where no cgroup enforces it.
 var machine = sync.OnceValue(func() float64 {
 	total := 16e9 // if the system does not say
 	if physical, err := memlimit.FromSystem(); err == nil {
 		total = float64(physical)
 	}
 	if limit, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, float64(limit))
+	}
+	if limit := slurm.Memory(); limit > 0 {
 		total = min(total, float64(limit))
 	}
 	return total

@@ -78,6 +78,18 @@ func TestTheLimitIsThatOfTheOwnCgroup(t *testing.T) {
 	}
 }
 
+func TestAJobsMemoryCountsWithoutACgroup(t *testing.T) {
+	if os.Getenv("SLURM_JOB_ID") == "1" {
+		t.Log(Check("it", 1e9))
+		return
+	}
+	child := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	child.Env = []string{"SLURM_JOB_ID=1", "SLURM_MEM_PER_NODE=100"}
+	if out, _ := child.CombinedOutput(); !strings.Contains(string(out), "the limit here is 83.9 MB") {
+		t.Errorf("got %s, want a limit of 0.8 × 100 × 2²⁰ bytes", out)
+	}
+}
+
 func TestOnlyALowSoftLimitCounts(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(0.9 * machine())))
 	if err := Check("it", 0.79*machine()/8); err != nil {
