@@ -120,6 +120,8 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		{"alone\n" + plain, "line 1: got 1 columns, want 2"},
 		{plain + "New York\n", "line 8: got 1 columns, want 2"},
 		{plain + "Acme\tB-ORG\n", `line 8: the tag "B-ORG" is not among`},
+		{`"Ann" "B-PER"`, `line 1: the tag "B-PER" has quotes around it`},
+		{"\"Ann\"\t\"B-PER\"\n\"\t\"O\"\n", `line 1: the tag "B-PER" has quotes around it`},
 		{"just\nwords\n", "no column of tags"},
 		{strings.Repeat("a\tO\r\r\n", 30), "a sentence of its own"},
 		{strings.Repeat("a\tO\n", MaxWords+1), "line 100001: the sentence exceeds the limit"},

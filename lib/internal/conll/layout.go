@@ -129,11 +129,12 @@ func quotesCells(data []line) bool {
 		if slices.Contains(cells, `"`) {
 			return false
 		}
-		last := cells[len(cells)-1]
-		found = found || slices.Contains(cells, `""""`) || len(cells) > 1 && len(last) > 2 && last[0] == '"' && last[len(last)-1] == '"'
+		found = found || slices.Contains(cells, `""""`) || len(cells) > 1 && inQuotes(cells[len(cells)-1])
 	}
 	return found
 }
+
+func inQuotes(cell string) bool { return len(cell) > 2 && cell[0] == '"' && cell[len(cell)-1] == '"' }
 
 // counts reports whether most first cells are 0, 1, or one more than the cell above.
 func counts(rows [][]string) bool {

@@ -131,6 +131,8 @@ func (n *numbering) number(name, what string) (int, error) {
 	case ok:
 	case name == "" || strings.ContainsAny(name, "\t\r\n"):
 		return 0, fmt.Errorf("got %.40q for the word's %s", name, what)
+	case inQuotes(name):
+		return 0, fmt.Errorf(`the %s %.40q has quotes around it: they enclose cells only between tabs, commas or semicolons, and the word " must then be written """"`, what, strings.Trim(name, `"`))
 	case n.given && !n.open:
 		return 0, fmt.Errorf("the %s %.40q is not among the %d that are known: sp.LabelNames can list more when the training file is read", what, name, len(n.names))
 	default:
