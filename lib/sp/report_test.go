@@ -85,6 +85,29 @@ func TestImportanceOfALinearModel(t *testing.T) {
 	wantError(t, errorOf(model.Importance(t.Context(), data.Head(1))), "two rows")
 }
 
+// On random labels a shuffle often mends as many rows as it spoils.
+func TestImportanceIsZeroWhereChangesCancel(t *testing.T) {
+	rng, data := rand.New(rand.NewPCG(1, 1)), sp.Data[int]{}
+	for range 40 {
+		data.X, data.Y = append(data.X, []float64{rng.Float64(), rng.Float64(), rng.Float64()}), append(data.Y, rng.IntN(2))
+	}
+	train, test, _ := data.Split(0.5, 1)
+	model, cancelled := must(sp.Classes(2).ZeroOne().QS(sp.NearestNeighbors(1)).Fit(t.Context(), train)), 0
+	for seed := range sp.Seed(100) {
+		r := must(model.Importance(t.Context(), test, seed))
+		for j, rise := range r.Rises {
+			if rise != 0 && math.Abs(rise) < 0.009 { // one mistake in 5 shuffles of 20 rows is 0.01
+				t.Fatalf("seed %d: got the rise %v, want 0", seed, rise)
+			} else if rise == 0 && r.StdErrs[j] > 0 {
+				cancelled++
+			}
+		}
+	}
+	if cancelled == 0 {
+		t.Error("no changes cancelled")
+	}
+}
+
 func TestATablesColumnsAreShuffledAndSplitByName(t *testing.T) {
 	data := must(sp.ReadClasses("testdata/penguins_raw.csv", sp.LabelColumns("Species"), sp.AutoColumns()))
 	train, test, err := data.SplitBy(0.3, sp.TimesIn("Date Egg"))

@@ -3,7 +3,9 @@ package evaluate
 import (
 	"context"
 	"errors"
+	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
@@ -13,6 +15,9 @@ import (
 	"github.com/structpred/structpred/lib/internal/progress"
 	"github.com/structpred/structpred/lib/internal/result"
 )
+
+// rounding bounds what is left of losses that cancel, as a share of their size.
+const rounding = 1e-13
 
 // Importance returns how far the risk on test rises when each column is shuffled.
 // A row's rise is its mean over the repeats, and the standard error is over the
@@ -49,6 +54,9 @@ func Importance(ctx context.Context, m *model.Model, test dataset.Data, repeats 
 			bar.Add(1)
 		}
 		rise := result.EstimateOf(rises)
+		if math.Abs(rise.Mean) < rounding*(math.Abs(r.Risk)+floats.Norm(rises, 1)/float64(len(rises))) {
+			rise.Mean = 0
+		}
 		r.Columns, r.Rises, r.StdErrs = append(r.Columns, c.Name), append(r.Rises, rise.Mean), append(r.StdErrs, rise.StdErr)
 	}
 	return r, nil
