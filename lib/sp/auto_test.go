@@ -106,8 +106,13 @@ func TestAutoTakesAKernelWhereALineWillNotDo(t *testing.T) {
 			if !strings.Contains(factOf(s, "because"), fmt.Sprint(n, " held-out")) {
 				t.Errorf("no reason is given in %v", s)
 			}
-			if strings.HasPrefix(factOf(s, "chose"), "QS, ridge") {
+			kernel := strings.HasPrefix(factOf(s, "chose"), "QS, ridge")
+			if kernel {
 				wins++
+			}
+			// The kernel is the costliest, so it wins only by overtaking.
+			if why := factOf(s, "because"); kernel == strings.Contains(why, "no costlier") || kernel && !strings.Contains(why, `below that of "linear`) {
+				t.Errorf("the wrong reason is given in %v", s)
 			}
 		}
 		return wins

@@ -32,6 +32,8 @@ type contest struct {
 	folds []linear.Fold
 
 	leader     entry
+	overtaken  string // the leader before it, if there was one
+	challenged bool   // whether a later method failed to take the lead
 	tried      []result.Fact
 	firstFault error
 	noKernel   string // why none was tried
@@ -130,7 +132,9 @@ func (c *contest) enter(e entry, err error) {
 	if err != nil {
 		outcome, c.firstFault = "failed: "+err.Error(), cmp.Or(c.firstFault, err)
 	} else if c.leader.Spec == nil || e.trial.Beats(c.leader.trial) {
-		c.leader = e
+		c.leader, c.overtaken, c.challenged = e, c.leader.name, false
+	} else {
+		c.challenged = true
 	}
 	c.tried = append(c.tried, result.Fact{Name: "tried", Value: e.name + ": " + outcome})
 }
@@ -141,9 +145,13 @@ func (c *contest) verdict(ctx context.Context) (Choice, error) {
 	}
 	held, choice := len(c.leader.trial.Losses), c.leader.Choice
 	why := fmt.Sprintf("its risk on %d held-out training rows was %.4g", held, c.leader.trial.Risk)
-	if len(c.tried) > 1 {
+	if c.overtaken != "" {
+		why += fmt.Sprintf(", a standard error or more below that of %q", c.overtaken)
+	}
+	if c.challenged {
 		why += ", and no costlier method was lower by a standard error"
-	} else {
+	}
+	if len(c.tried) == 1 {
 		c.tried = nil
 	}
 	if c.noKernel != "" {
