@@ -59,3 +59,9 @@ func TestEveryCallHeedsItsContext(t *testing.T) {
 		t.Errorf("only %d methods were called", called)
 	}
 }
+
+func TestProgressMayGoToNobody(t *testing.T) {
+	if _, err := sp.Classes(3).ZeroOne().Auto().Fit(sp.WithProgress(t.Context(), nil), sp.Iris().Head(60)); err != nil {
+		t.Error(err)
+	}
+}

@@ -2,6 +2,7 @@ package sp
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
@@ -32,6 +33,9 @@ func (d Data[Y]) Head(n int) Data[Y] {
 
 // Filter returns the rows for which keep is true. If the data's X is nil, so is x.
 func (d Data[Y]) Filter(keep func(x []float64, y Y) bool) (Data[Y], error) {
+	if keep == nil {
+		return Data[Y]{}, errors.New("cannot filter the rows: the function is nil")
+	}
 	if err := dataset.Paired(d.Len(), len(d.Y)); err != nil {
 		return Data[Y]{}, err
 	}

@@ -19,6 +19,9 @@ type Progress struct {
 // WithProgress returns a context under which long calls report to report, one
 // call at a time. A cell's ctx already reports to the screen.
 func WithProgress(ctx context.Context, report func(Progress)) context.Context {
+	if report == nil {
+		report = func(Progress) {}
+	}
 	return progress.With(live(ctx), func(r progress.Report) {
 		if history, ok := r.Live.(result.Convergence); ok {
 			r.Live = convergenceOf(history)

@@ -102,3 +102,11 @@ func TestPairedFollowsTheTablesDesign(t *testing.T) {
 	}
 	wantError(t, errorOf(sp.Table{Rows: []string{"a", "b"}, Columns: []string{""}, Cells: [][]sp.Estimate{{{}}, {{}}}}.Paired(0, 1)), "two or more")
 }
+
+func TestBadSelectionsSayWhatWouldWork(t *testing.T) {
+	_, _, err := sp.Iris().Split(0.001, 1)
+	wantError(t, err, "from 1/150 to 149/150")
+	_, _, err = sp.Iris().Head(1).Split(0.5, 1)
+	wantError(t, err, "2 rows or more")
+	wantError(t, errorOf(sp.Iris().Filter(nil)), "the function is nil")
+}

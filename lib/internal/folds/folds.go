@@ -59,9 +59,12 @@ func Held(fraction float64, n int) (int, error) {
 	if !(fraction > 0 && fraction < 1) {
 		return 0, fmt.Errorf("the test fraction is %v, want a number between 0 and 1", fraction)
 	}
+	if n < 2 {
+		return 0, fmt.Errorf("a split takes 2 rows or more, and there are %d", n)
+	}
 	held := int(math.Round(fraction * float64(n)))
 	if held == 0 || held == n {
-		return 0, fmt.Errorf("a test fraction of %v of %d rows leaves one side with no rows", fraction, n)
+		return 0, fmt.Errorf("a test fraction of %v of %d rows leaves one side with no rows: want from 1/%[2]d to %d/%[2]d", fraction, n, n-1)
 	}
 	return held, nil
 }
