@@ -93,7 +93,7 @@ func decisions(ctx context.Context, model, under, test any) (any, error) {
 		return decoded, err
 	}
 	regions, err := callAs[sp.Regions](model, "Regions", ctx, under)
-	regions.Title = fmt.Sprintf("Risk %.4g on %s", decoded.Risk, figure.Count(len(decoded.Losses), "test row"))
+	regions.Title = fmt.Sprintf("Risk %.4g on %s", decoded.Risk, figure.Count(len(decoded.Losses), "row"))
 	return regions, err
 }
 

@@ -105,7 +105,7 @@ func TestExplorersShowWhatTheLibraryGives(t *testing.T) {
 	expect(func() error { return display.ExploreInput(ctx, model, []float64{1, 1}) }, []float64{5, 2}, wide(must(model.Explain([]float64{5, 2}))))
 	expect(func() error { return display.ExploreInput(ctx, segments, digits.X[99]) }, []float64{7, 1}, wide(must(segments.Explain(digits.X[7]))))
 	expect(func() error { return display.ExploreFit(ctx, loss, petals(), petals().Head(120)) }, []float64{1, 0.01},
-		fmt.Sprintf("Risk %.4g on 120 test rows", must(fit(loss, 0.01, 1, petals()).Risk(ctx, petals().Head(120)))))
+		fmt.Sprintf("Risk %.4g on 120 rows", must(fit(loss, 0.01, 1, petals()).Risk(ctx, petals().Head(120)))))
 
 	losses := must(segments.Decoded(ctx, digits.Head(200))).Losses
 	expect(func() error { return display.ExploreErrors(ctx, segments, digits.Head(200)) }, []float64{1}, fmt.Sprintf("Row %d has", slices.Index(losses, slices.Max(losses))))

@@ -35,6 +35,17 @@ decoded  [person────]         [×city──────]
 	}
 }
 
+func TestALongSentenceFitsANarrowWindow(t *testing.T) {
+	d := entities("today")
+	d.Sentences[0].Words = append(d.Sentences[0].Words, strings.Fields(strings.Repeat("and so on ", 20))...)
+	d.Truth = []sp.Sequence{make(sp.Sequence, len(d.Sentences[0].Words))}
+	d.Predicted = d.Truth
+	picture := must(display.Render(d, display.Device{Notebook: true})).Metadata["image/png"].(map[string]any)
+	if picture["width"].(int) < 600 || picture["unconfined"].(bool) {
+		t.Errorf("got %v, want a full line that does not scroll", picture)
+	}
+}
+
 func TestArcsMarkTheWrongHead(t *testing.T) {
 	wantLines(t, parse("today"), "┌> We PRON", "─┼> saw VERB", "├> her PRON", "└× today ADV true head: saw (-2)", "Over all rows, 1 of 4 words have the wrong head: UAS is 0.750.")
 }

@@ -32,9 +32,10 @@ type box struct {
 }
 
 const (
-	pageMargin = 12
-	pageWidth  = 940 // rows wrap here, which is about the width of a notebook's output
-	blockGap   = 20
+	pageMargin    = 12
+	pageWidth     = 940 // rows wrap here, which is about the width of a notebook's output
+	sentenceWidth = 660 // words wrap here, so that their picture shrinks to a narrow window and need not scroll
+	blockGap      = 20
 )
 
 // Draw lays b out on a page.

@@ -54,7 +54,7 @@ func (h Highlights) layout() box {
 	const pitch = 21
 	face := typeface{size: 13}
 	var boxes []box
-	for _, line := range h.wrapped(0.7*pageWidth, func(p Piece) float64 { return face.width(p.Text) }) {
+	for _, line := range h.wrapped(sentenceWidth, func(p Piece) float64 { return face.width(p.Text) }) {
 		edges := []float64{0}
 		for i, piece := range line {
 			edges = append(edges, edges[i]+face.width(piece.Text))

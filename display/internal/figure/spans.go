@@ -97,7 +97,7 @@ func (s Spans) layout() box {
 	for _, layer := range s.Layers {
 		margin = max(margin, noteType.width(layer.Name)+10)
 	}
-	left, width, lines := s.set(wordType.width, func(label string) float64 { return tickType.width(label) + 2*padding }, gap, pageWidth-margin)
+	left, width, lines := s.set(wordType.width, func(label string) float64 { return tickType.width(label) + 2*padding }, gap, sentenceWidth-margin)
 	boxes := make([]box, len(lines))
 	for i, line := range lines {
 		layers := s.Layers
