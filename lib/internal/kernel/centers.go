@@ -63,32 +63,32 @@ const (
 )
 
 // Whitening returns a Cholesky factor L of the centres' kernel matrix k, of
-// which it reads the lower triangle, or an empty matrix if none is needed.
+// which it reads the lower triangle, and whether the features need it.
 //
 // Nyström's normal equations square the condition number of k. With the features
 // L⁻¹·k(x) they do not, at twice the work.
-func Whitening(ctx context.Context, k linalg.Matrix, lambda float64) (linalg.Matrix, error) {
+func Whitening(ctx context.Context, k linalg.Matrix, lambda float64) (l linalg.Matrix, needed bool, err error) {
 	var squares, trace float64
 	for i := range k.Rows {
 		squares += 2 * linalg.Dot(k.Row(i)[:i+1], k.Row(i)[:i+1])
 		trace += k.At(i, i)
 	}
-	l := k.Clone()
+	l = k.Clone()
 	if linalg.Cholesky(ctx, l) == nil {
 		// Rounding moves K_nMᵀ·K_nM by about ε·(n/M)·‖k‖², beside a penalty of at least nλ·smallest.
 		smallest := smallestEigenvalue(ctx, l)
 		if epsilon*squares < plainError*float64(k.Rows)*lambda*smallest && epsilon*trace < plainError*smallest {
-			return linalg.Matrix{}, ctx.Err()
+			return l, false, ctx.Err()
 		}
 	}
 	// A shift as small as the rounding error in k itself lets a singular k be factorised.
-	err := linalg.ErrNotPositive
+	err = linalg.ErrNotPositive
 	for shift := epsilon; shift < 1e-9 && errors.Is(err, linalg.ErrNotPositive); shift *= 16 {
 		l.CopyFrom(k)
 		l.AddDiagonal(max(shift*trace, 1e-300))
 		err = linalg.Cholesky(ctx, l)
 	}
-	return l, err
+	return l, true, err
 }
 
 // smallestEigenvalue estimates that of l·lᵀ by inverse iteration.

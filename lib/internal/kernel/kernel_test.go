@@ -126,8 +126,8 @@ func TestOnlyIllConditionedCentersAreWhitened(t *testing.T) {
 	for d, want := range map[int]bool{2: true, 60: false} {
 		b, _ := NewBasis(Spec{Kind: Gaussian, Gamma: 1 / float64(d)}, randomRows(rand.New(rand.NewPCG(4, 4)), 150, d, 1, 0))
 		k, _ := b.Gram(t.Context())
-		if l, err := Whitening(t.Context(), k, 1e-4); err != nil || (l.Rows > 0) != want {
-			t.Errorf("d = %d: got a factor of %d rows, and the error %v", d, l.Rows, err)
+		if _, needed, err := Whitening(t.Context(), k, 1e-4); err != nil || needed != want {
+			t.Errorf("d = %d: got %v, and the error %v", d, needed, err)
 		}
 	}
 }

@@ -49,3 +49,9 @@ func gatherLinesAVX2(sum *[16]float32, table [][16]float32, index []int32, value
 
 //go:noescape
 func scatterLinesAVX2(step *[16]float32, table [][16]float32, index []int32, value []float64) int
+
+//go:noescape
+func singleTilesAVX2(tiles int, depth int, a *float32, b *float32, c *float64, stride int)
+
+//go:noescape
+func narrowAVX2(a *float32, b *float32, depth int, x []float64, center []float64, grain float64)

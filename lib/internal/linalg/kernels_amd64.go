@@ -148,3 +148,23 @@ func scatterLines(step *Line, table []Line, index []int32, value []float64) {
 		scatterLinesGo(step, table, index[done:], value[done:])
 	}
 }
+
+func fastSingles() bool { return useAssembly }
+
+func singleTiles(tiles, depth int, a, b []float32, c []float64, stride int) {
+	if !useAssembly {
+		singleTilesGo(tiles, depth, a, b, c, stride)
+		return
+	}
+	_, _, _ = a[tileRows*depth-1], b[tiles*singleCols*depth-1], c[(tileRows-1)*stride+tiles*singleCols-1]
+	singleTilesAVX2(tiles, depth, &a[0], &b[0], &c[0], stride)
+}
+
+func narrow(a, b []float32, depth int, x, center []float64) {
+	if !useAssembly || len(x) == 0 {
+		narrowGo(a, b, depth, x, center)
+		return
+	}
+	_, _ = a[(len(x)-tileRows)*depth+tileRows-1], b[(len(x)-singleCols)*depth+singleCols-1]
+	narrowAVX2(&a[0], &b[0], depth, x, center[:len(x)], singleGrain)
+}

@@ -25,3 +25,11 @@ func gatherLines(sum *Line, table []Line, index []int32, value []float64) {
 func scatterLines(step *Line, table []Line, index []int32, value []float64) {
 	scatterLinesGo(step, table, index, value)
 }
+
+func fastSingles() bool { return false }
+
+func singleTiles(tiles, depth int, a, b []float32, c []float64, stride int) {
+	singleTilesGo(tiles, depth, a, b, c, stride)
+}
+
+func narrow(a, b []float32, depth int, x, center []float64) { narrowGo(a, b, depth, x, center) }

@@ -4,7 +4,7 @@ import "context"
 
 // AddGram adds aᵀ·a to the lower triangle of c, and uses a's sparsity if that pays.
 func AddGram(ctx context.Context, a, c Matrix) error {
-	if !a.sparserThan(1.0 / 12) {
+	if !SparseGram(a) {
 		return Syrk(ctx, Trans, 1, a, 1, c)
 	}
 	var present []int
@@ -24,6 +24,9 @@ func AddGram(ctx context.Context, a, c Matrix) error {
 	}
 	return ctx.Err()
 }
+
+// SparseGram reports whether AddGram would use a's sparsity.
+func SparseGram(a Matrix) bool { return a.sparserThan(1.0 / 12) }
 
 // AddCross adds aᵀ·b to c, and uses a's sparsity if that pays.
 func AddCross(ctx context.Context, a, b, c Matrix) error {

@@ -2,6 +2,7 @@ package weights
 
 import (
 	"context"
+	"errors"
 
 	"github.com/structpred/structpred/lib/internal/embedding"
 	"github.com/structpred/structpred/lib/internal/linalg"
@@ -63,6 +64,16 @@ func linearIn(f featureMap, coefficients linalg.Matrix) Regression {
 // moments makes one pass over x. It adds the lower triangle of ΦᵀΦ to second,
 // unless that is empty, and returns ΦᵀU, unless u is nil.
 func (f featureMap) moments(ctx context.Context, x rows.Rows, width int, second linalg.Matrix, u *embedding.Embedding) (linalg.Matrix, error) {
+	return f.pass(ctx, x, width, u, func(_ int, phi linalg.Matrix) error {
+		if second.Rows == 0 {
+			return nil
+		}
+		return linalg.AddGram(ctx, phi, second)
+	})
+}
+
+// pass shows each block of Φ to use, and returns ΦᵀU, unless u is nil.
+func (f featureMap) pass(ctx context.Context, x rows.Rows, width int, u *embedding.Embedding, use func(from int, phi linalg.Matrix) error) (linalg.Matrix, error) {
 	ctx, bar := progress.Start(ctx, "fitting", x.Len())
 	defer bar.Finish()
 	var cross linalg.Matrix // UᵀΦ, whose rows suit a sparse U
@@ -71,13 +82,8 @@ func (f featureMap) moments(ctx context.Context, x rows.Rows, width int, second 
 	}
 	err := f.stream(ctx, x, width, func(from int, phi linalg.Matrix) error {
 		defer bar.Add(phi.Rows)
-		if second.Rows > 0 {
-			if err := linalg.AddGram(ctx, phi, second); err != nil {
-				return err
-			}
-		}
-		if u == nil {
-			return nil
+		if err := use(from, phi); err != nil || u == nil {
+			return err
 		}
 		return addTransposedProduct(ctx, u, from, phi, cross)
 	})
@@ -111,6 +117,7 @@ type featureRidge struct {
 	x        rows.Rows
 	features featureMap
 	factor   linalg.Matrix // Cholesky's, of ΦᵀΦ + penalty
+	penalty  rowPenalty    // if set during the fit, it lets float32 be tried
 
 	first        *embedding.Embedding // the one that was regressed on during the fit, or nil
 	coefficients linalg.Matrix        // of first
@@ -120,6 +127,14 @@ type featureRidge struct {
 // embedding goes through α.
 const maxCoefficients = 1 << 25
 
+// sums adds the lower triangle of ΦᵀΦ over the rows x to second, and returns ΦᵀU, unless u is nil.
+func (r *featureRidge) sums(ctx context.Context, x rows.Rows, second linalg.Matrix, u *embedding.Embedding) (linalg.Matrix, error) {
+	if cross, err := r.roughSums(ctx, x, second, u); !errors.Is(err, errNotRough) {
+		return cross, err
+	}
+	return r.features.moments(ctx, x, second.Rows, second, u)
+}
+
 // solve takes over penalty, of which it reads the lower triangle.
 func (r *featureRidge) solve(ctx context.Context, penalty linalg.Matrix, u *embedding.Embedding) error {
 	r.factor = penalty
@@ -127,7 +142,8 @@ func (r *featureRidge) solve(ctx context.Context, penalty linalg.Matrix, u *embe
 		r.first = u
 	}
 	var err error
-	if r.coefficients, err = r.features.moments(ctx, r.x, penalty.Rows, r.factor, r.first); err != nil {
+	r.coefficients, err = r.sums(ctx, r.x, r.factor, r.first)
+	if r.penalty = (rowPenalty{}); err != nil {
 		return err
 	}
 	if err := linalg.Cholesky(ctx, r.factor); err != nil || r.first == nil {

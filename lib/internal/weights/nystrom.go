@@ -83,7 +83,7 @@ func (r *nystromRidge) fit(ctx context.Context, p Problem) error {
 	if err != nil {
 		return err
 	}
-	if r.whitening, err = kernel.Whitening(ctx, penalty, r.ridge.Lambda); err != nil {
+	if err := r.whiten(ctx, penalty); err != nil {
 		return err
 	}
 	if r.whitening.Rows > 0 {
@@ -94,6 +94,17 @@ func (r *nystromRidge) fit(ctx context.Context, p Problem) error {
 		penalty.Data[i] *= shift
 	}
 	return r.solve(ctx, penalty, p.U)
+}
+
+// whiten takes the centres' kernel matrix, and settles the features and their penalty.
+func (r *nystromRidge) whiten(ctx context.Context, k linalg.Matrix) error {
+	l, needed, err := kernel.Whitening(ctx, k, r.ridge.Lambda)
+	if r.penalty.lambda = r.ridge.Lambda; needed {
+		r.whitening = l
+	} else {
+		r.penalty.factor = l
+	}
+	return err
 }
 
 // connect gives r its training rows and its features.

@@ -26,6 +26,8 @@ func main() {
 	exp()
 	gatherLines()
 	scatterLines()
+	singleTiles()
+	narrow()
 	build.Generate()
 }
 
