@@ -114,11 +114,13 @@ func TestATablesColumnsAreShuffledAndSplitByName(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	model := must(sp.Classes(3).ZeroOne().Auto().Fit(t.Context(), train))
-	r := must(model.Importance(t.Context(), test))
+	// Which column matters most depends on the learner, so this one is fixed.
+	linear := must(sp.Classes(3).ZeroOne().QS(sp.Ridge(sp.Linear(), 0.01)).Fit(t.Context(), train))
+	r := must(linear.Importance(t.Context(), test))
 	if top := r.Columns[slices.Index(r.Rises, slices.Max(r.Rises))]; top != "Culmen Length (mm)" || !slices.Contains(r.Columns, "Island") {
 		t.Error(r)
 	}
+	model := must(sp.Classes(3).ZeroOne().Auto().Fit(t.Context(), train))
 	if loss := must(must(model.Report(t.Context(), test)).Value("log loss")); loss > 0.2 {
 		t.Errorf("the log loss is %v", loss)
 	}
