@@ -18,8 +18,6 @@ type (
 )
 
 //nolint:unused // the methods of adaptor call it
-var _ interface{ call(any) bool } = ofOutput[int, bool](nil)
-
 func (f ofOutput[T, R]) call(v any) R { return f(typed[T](v)) }
 
 func (f ofOutputs[Z, Y]) call(z, y any) float64              { return f(typed[Z](z), typed[Y](y)) }
