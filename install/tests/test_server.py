@@ -50,13 +50,29 @@ class Server:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=TIMEOUT) as response:
             return json.loads(response.read() or "null")
 
+    def kernel_processes(self):
+        return [p for p in psutil.Process(self.process.pid).children(recursive=True) if p.name() == "spkernel"]
+
+    def end_sessions(self):
+        processes = self.kernel_processes()
+        for session in self.call("GET", "sessions"):
+            self.call("DELETE", f"sessions/{session['id']}")
+        wait_for_end(processes)
+
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def shared_server(tmp_path_factory):
     started = Server(tmp_path_factory.mktemp("served"))
     yield started
     started.process.terminate()
     started.process.wait(TIMEOUT)
+
+
+@pytest.fixture
+def server(shared_server):
+    """A notebook's kernel outlives its browser, and the next test must not find it."""
+    yield shared_server
+    shared_server.end_sessions()
 
 
 def printed_by(connection, code):
@@ -93,7 +109,7 @@ def test_a_class_works_at_once(server):
         kernels, numbers, risks = zip(*pool.map(student, range(STUDENTS)), strict=True)
         assert list(numbers) == list(range(STUDENTS))
         assert len(set(risks)) == 1 and 0 < risks[0] < 0.2
-        processes = [p for p in psutil.Process(server.process.pid).children(recursive=True) if p.name() == "spkernel"]
+        processes = server.kernel_processes()
         assert len(processes) >= 2 * STUDENTS
         list(pool.map(lambda kernel: server.call("DELETE", f"kernels/{kernel}"), kernels))
     wait_for_end(processes)
@@ -201,8 +217,7 @@ def test_dragging_a_slider_changes_the_picture(server, browser):
     assert drag(-380, "λ is 1e-06") != first
 
     # With its kernel gone, the notebook shows the picture at the starting value.
-    for session in server.call("GET", "sessions"):
-        server.call("DELETE", f"sessions/{session['id']}")
+    server.end_sessions()
     browser.refresh()
     lab.until_ready()
     wait_until(lambda: [src for _, src in pictures()] == [first], "the first picture")
@@ -234,7 +249,7 @@ def test_jupyterlab(server, browser):
     lab.see(".jp-OutputArea-output", "interrupted")
     lab.run("kept * 111", shows="666")
 
-    before = [p for p in psutil.Process(server.process.pid).children(recursive=True) if p.name() == "spkernel"]
+    before = server.kernel_processes()
     lab.press("notebook:restart-kernel")
     lab.see(".jp-Dialog .jp-mod-accept")
     browser.find_element(By.CSS_SELECTOR, ".jp-Dialog .jp-mod-accept").click()
