@@ -19,7 +19,8 @@ toolchain = $(if $(filter $(basename $1).%,$(LOCAL_GO)),local,$1)
 BUILD_FLAGS := -trimpath -gcflags=all=-dwarf=false
 export GOFLAGS := $(filter-out $(BUILD_FLAGS),$(shell go env GOFLAGS)) $(BUILD_FLAGS)
 LAZY_GC := GOGC=400
-GO_TEST := $(LAZY_GC) go test -vet=off -exec 'env GOGC=100'
+# A package's time limit is there to end a hang, and must not end a run on a busy host.
+GO_TEST := $(LAZY_GC) go test -vet=off -timeout 30m -exec 'env GOGC=100'
 
 WITH_PYTHON := install/scripts/with-python
 LINT_VERSION := 2.12.2
