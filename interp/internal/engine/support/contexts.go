@@ -20,8 +20,8 @@ var (
 // Interruptible returns what cells call in place of f, a function of the library
 // or a method with its receiver first.
 //
-// If f takes a context, that is checked for nil, and one that nothing could cancel
-// follows the cell's. If not, contextForm is called, which takes one before f's own
+// If f takes a context, that is checked for nil, and during the call it also ends
+// with the cell's. If not, contextForm is called, which takes one before f's own
 // arguments; or else, if f takes options of the kind that contextOption makes from
 // a context, it is given one. Either may be the zero Value.
 func Interruptible(f, contextForm, contextOption reflect.Value, receivers int) reflect.Value {
@@ -33,15 +33,14 @@ func Interruptible(f, contextForm, contextOption reflect.Value, receivers int) r
 			if args[receivers].IsNil() {
 				return failing(t, errNilContext)
 			}
-			if own := args[receivers].Interface().(context.Context); own.Done() == nil {
-				joined, cancel := context.WithCancel(own)
-				cell := current().run.ctx
-				defer context.AfterFunc(cell, cancel)()
-				if cell.Err() != nil {
-					cancel() // AfterFunc does it on another goroutine, perhaps too late
+			if own, run := args[receivers].Interface().(context.Context), current().run; own.Done() != run.ctx.Done() {
+				joined := run.childOf(own)
+				defer context.AfterFunc(run.ctx, joined.cancel)()
+				if run.ctx.Err() != nil {
+					joined.cancel() // AfterFunc does it on another goroutine, perhaps too late
 				}
 				args = slices.Clone(args)
-				args[receivers] = reflect.ValueOf(joined)
+				args[receivers] = reflect.ValueOf(joined.ctx)
 			}
 			return apply(f, args)
 		})
@@ -61,6 +60,24 @@ func Interruptible(f, contextForm, contextOption reflect.Value, receivers int) r
 		})
 	}
 	return f
+}
+
+// A child is a context of the user's own, with a way to cancel it.
+type child struct {
+	parent, ctx context.Context
+	cancel      context.CancelFunc
+}
+
+// childOf returns a child of parent. A call may keep its context, so the child is not
+// cancelled afterwards; it is used again, or a loop of calls would pile them up in parent.
+func (r *Run) childOf(parent context.Context) *child {
+	if last := r.lastChild.Load(); last != nil && reflect.ValueOf(parent).Comparable() && last.parent == parent {
+		return last
+	}
+	c := &child{parent: parent}
+	c.ctx, c.cancel = context.WithCancel(parent)
+	r.lastChild.Store(c)
+	return c
 }
 
 // isContextForm reports whether form is plain with a context after the receivers, and perhaps an error at the end.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"testing"
+	"time"
 )
 
 func TestInterruptibleCallsFollowTheCell(t *testing.T) {
@@ -38,4 +39,41 @@ func TestInterruptibleCallsFollowTheCell(t *testing.T) {
 	if failure := NewRun(ctx, nil).Do(func() { noError(1) }); failure == nil || failure.Cause != OmittedError {
 		t.Errorf("got %v, want the error that only the context form can return", failure)
 	}
+}
+
+func TestAContextOfTheUsersOwnEndsWithItselfOrTheCell(t *testing.T) {
+	var given context.Context
+	var during func()
+	call := Interruptible(reflect.ValueOf(func(ctx context.Context) error {
+		given = ctx
+		during()
+		return ctx.Err()
+	}), reflect.Value{}, reflect.Value{}, 0).Interface().(func(context.Context) error)
+	own, stop := context.WithTimeout(context.Background(), time.Hour)
+	defer stop()
+
+	cell, interrupt := context.WithCancel(t.Context())
+	NewRun(cell, nil).Do(func() {
+		during = func() {
+			interrupt()
+			select {
+			case <-given.Done():
+			case <-time.After(time.Minute):
+			}
+		}
+		if err := call(own); !errors.Is(err, context.Canceled) || own.Err() != nil {
+			t.Errorf("an interrupt gave the call %v and the user's context %v, want only the call cancelled", err, own.Err())
+		}
+	})
+	NewRun(t.Context(), nil).Do(func() {
+		during = func() {}
+		err := call(own)
+		kept := given
+		if err := errors.Join(err, call(own), kept.Err()); err != nil || given != kept {
+			t.Errorf("two calls in the next cell got %p and %p with %v, want one live context", kept, given, err)
+		}
+		if stop(); kept.Err() == nil {
+			t.Error("a context that a call kept did not end with the user's")
+		}
+	})
 }

@@ -53,9 +53,10 @@ type Position struct {
 
 // A Run is one execution of a cell, with the goroutines that it starts.
 type Run struct {
-	ctx     context.Context // for calls of the library that name none
-	report  func(*Failure)
-	claimed sync.Map // see claim
+	ctx       context.Context // for calls of the library that name none
+	report    func(*Failure)
+	claimed   sync.Map // see claim
+	lastChild atomic.Pointer[child]
 
 	live    atomic.Int32 // goroutines, other than those that libraries start
 	stopped atomic.Bool
