@@ -133,6 +133,11 @@ func (s *Session) replay(ctx context.Context, p piece) (Result, *Error) {
 	}
 	defer func(device display.Device) { s.device = device }(s.device)
 	var failed, differ []*step
+	nameDifferences := func() {
+		for _, cell := range cellsOf(differ) {
+			s.warnf("The output of cell %d differs from the first time.", cell)
+		}
+	}
 	for _, st := range steps {
 		same, err := s.redo(ctx, st)
 		switch {
@@ -144,6 +149,7 @@ func (s *Session) replay(ctx context.Context, p piece) (Result, *Error) {
 			return Result{}, err
 		case err.Kind == Interrupt:
 			_, _ = s.call(context.Background(), worker.Request{Op: worker.Unguard})
+			nameDifferences()
 			err.Report += fmt.Sprintf("\nThe replay stopped in cell %d. To leave cells out, give ranges: %%replay 1-4,6", st.cell)
 			return Result{}, err
 		default:
@@ -152,9 +158,7 @@ func (s *Session) replay(ctx context.Context, p piece) (Result, *Error) {
 		}
 	}
 	_, err := s.call(context.Background(), worker.Request{Op: worker.Unguard})
-	for _, cell := range cellsOf(differ) {
-		s.warnf("The output of cell %d differs from the first time.", cell)
-	}
+	nameDifferences()
 	if len(failed) > 0 {
 		return Result{}, failf("%d of %s failed this time", max(1, len(cellsOf(failed))), plural(len(cells), "cell"))
 	}

@@ -77,6 +77,16 @@ func TestReplayNamesTheCellsThatDiffer(t *testing.T) {
 	}
 }
 
+func TestAnInterruptedReplayNamesTheCellsThatDiffered(t *testing.T) {
+	u := newUser(t, Options{})
+	u.run("os.Getpid()")
+	u.run(`if os.Getenv("STALL") != "" { fmt.Println("stalled"); for {} }`)
+	u.run("%env STALL=1")
+	u.interruptAt("stalled", 1)
+	u.expectFailure("%replay", Interrupt, "stopped in cell 2")
+	u.contains("%replay", u.seen(), []string{"cell 1 differs"})
+}
+
 func TestReplayTakesRangesAndGetsPastACrash(t *testing.T) {
 	u := newUser(t, Options{})
 	u.run(`s := ""`)
