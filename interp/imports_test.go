@@ -222,6 +222,7 @@ func TestFailedImportsLoseNothing(t *testing.T) {
 	}
 	u.expectFailure(`import "strngs"`, CompileError, `did you mean "strings"?`)
 	u.expectFailure(`import "thesis/nothing"`, Failed, "thesis/nothing")
+	u.expectFailure(`import "github.com/structpred/structpred/lib/absent"`, Failed, "the module github.com/structpred/structpred has no package")
 	u.expectFailure(`import "thesis/internal/secret"`, Failed, "is internal")
 	u.expectFailure(`import "thesis/dies"`, Failed, "dies in init")
 	u.expectFailure("%get example.com/absent", Failed, "example.com/absent")

@@ -2,6 +2,7 @@ package extend
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -133,7 +134,7 @@ func (j *job) objection(p *listed) error {
 	switch {
 	case p.Error != nil && (strings.Contains(p.Error.Err, "no required module") || strings.Contains(p.Error.Err, "cannot find module")):
 		if wanted {
-			return fmt.Errorf("the module %s has no package %s", j.module.provider(p.ImportPath), p.ImportPath)
+			return fmt.Errorf("the module %s has no package %s", cmp.Or(j.module.provider(p.ImportPath), bind.Module), p.ImportPath)
 		}
 		return errors.New(j.absolute(p.Error.Pos) + ": " + UnknownError(p.ImportPath).Error())
 	case p.Error != nil:
