@@ -9,7 +9,7 @@
 // [Line], [Scatter], [Function], [Histogram], [Bar], [HeatMap] and [Images] make
 // quick pictures, and [Table], [Markdown], [LaTeX] and [HTML] rich text.
 // [SideBySide] arranges values, a [Slot] updates one in place, and [Save] writes
-// one to a file.
+// one to a file. [Record] names a result, for a sweep to gather.
 //
 // [Interact] puts sliders on any function, and [ExploreInput], [ExploreFit],
 // [ExploreErrors] and [ExploreCost] are ready-made ones.

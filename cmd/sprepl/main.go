@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/structpred/structpred/cmd/sprepl/internal/sweep"
 	"github.com/structpred/structpred/display"
 	"github.com/structpred/structpred/interp"
 )
@@ -22,6 +23,8 @@ Usage:
   sprepl FILE.go [ARG...]       run a script, or a whole package main
   sprepl run NOTEBOOK.ipynb [-o OUT.ipynb] [-p NAME=VALUE]...
                                 run a notebook without Jupyter
+  sprepl sweep NOTEBOOK.ipynb -p NAME=V1,V2... [-o FOLDER] [--jobs N] [--slurm [-- SBATCH-OPTION...]]
+                                run it for each combination that is missing, and gather what it records
   sprepl predict MODEL FILE [--id COLUMN]... [--probabilities]
                                 print a saved model's predictions; FILE may be -
   sprepl learn [LESSON]         step through a lesson of the course, or list them
@@ -58,6 +61,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 func main() {
 	interp.ServeIfWorker()
+	sweep.ServeIfTask()
 	err := run(os.Args[1:])
 	status, reported := errors.AsType[exitStatus](err)
 	_, misused := errors.AsType[usageError](err)
@@ -93,6 +97,9 @@ func run(args []string) error {
 	}
 	if flags.Arg(0) == "predict" && len(snippets) == 0 {
 		return predict(flags.Args()[1:])
+	}
+	if flags.Arg(0) == "sweep" && len(snippets) == 0 {
+		return runSweep(flags.Args()[1:])
 	}
 	c, err := newConsole(*pictures)
 	if err != nil {

@@ -3,6 +3,7 @@ package ipynb
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -63,7 +64,7 @@ func (r *record) Display(out display.Output) {
 	defer r.mu.Unlock()
 	switch {
 	case out.Clear:
-		r.outputs, r.printed = nil, 0
+		r.outputs, r.printed = slices.DeleteFunc(r.outputs, func(o object) bool { return recordsOf(o) == nil }), 0
 	case out.Update:
 		if slot, ok := r.slots[out.ID]; ok {
 			setBundle(slot, out.Bundle)

@@ -30,6 +30,7 @@ func load_display() table.Package {
 			"Interact":      display.Interact,
 			"Line":          display.Line,
 			"LogSlider":     display.LogSlider,
+			"Record":        display.Record,
 			"Render":        display.Render,
 			"Save":          display.Save,
 			"Scatter":       display.Scatter,
