@@ -95,6 +95,7 @@ test-python: build
 # Anywhere but on this cluster of their own, these tests skip. They share its two nodes, hence -p 1.
 test-slurm: build
 	install/scripts/with-slurm env $(GO_TEST) -p 1 -count=1 -run '^TestSlurm' ./lib/slurm ./lib/sp
+	SP_BIN="$(CURDIR)/.tools/bin" install/scripts/with-slurm $(WITH_PYTHON) test python -m pytest install/tests/test_slurm*.py $(PYTEST_FLAGS)
 
 # What a new Go puts at risk: the engine, its bindings, the building of a worker, and the tour.
 test-later: export GOTOOLCHAIN := $(call toolchain,$(LATER_GO))

@@ -30,8 +30,8 @@ func (nb *Notebook) Findings() (records [][2]string, warnings []string) {
 			}
 			printed, _ := joinLines(output["text"])
 			for line := range strings.Lines(printed) {
-				if warning, ok := strings.CutPrefix(line, "warning: "); ok {
-					warnings = append(warnings, strings.TrimSpace(warning))
+				if strings.HasPrefix(line, "warning: ") || strings.Contains(line, ": warning: ") {
+					warnings = append(warnings, strings.TrimSpace(strings.Replace(line, "warning: ", "", 1)))
 				}
 			}
 		}
