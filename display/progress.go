@@ -70,10 +70,13 @@ func progressBundle(p sp.Progress, elapsed time.Duration, dev Device) Bundle {
 	} else if p.Done > 0 {
 		status = fmt.Sprintf("step %d, %s", p.Done, status)
 	}
+	if p.Status != "" {
+		status = p.Status + "; " + status
+	}
 	// A line that reached the last column would wrap, and could not be redrawn.
 	b := textBundle(figure.Shorten(task+" "+bar+status+latest(p.Live), dev.terminal().Width-1))
 	if dev.Notebook {
-		b.Data[mimeHTML] = fmt.Sprintf(`<div class="tex2jax_ignore mathjax_ignore">%s %s %s</div>`, html.EscapeString(task), element, status)
+		b.Data[mimeHTML] = fmt.Sprintf(`<div class="tex2jax_ignore mathjax_ignore">%s %s %s</div>`, html.EscapeString(task), element, html.EscapeString(status))
 		if p.Live != nil {
 			dev.Live = true
 			live, err := Render(p.Live, dev)

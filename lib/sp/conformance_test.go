@@ -1,7 +1,9 @@
 package sp_test
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -18,7 +20,8 @@ import (
 // registered kinds that it has met.
 type suite struct {
 	*testing.T
-	met *sync.Map
+	met     *sync.Map
+	cluster context.Context
 }
 
 // A wrapping is a loss made from another.
@@ -75,12 +78,16 @@ func conforms[Z, Y any](s suite, l sp.Loss[Z, Y], data sp.Data[Y]) {
 			}
 		}
 		lossConforms(s, t, l, plain["QS"], test)
+		travels(t, s.cluster, l, sp.LossKind(l) == "" && l.Labels().Size() > 64, slices.Sorted(maps.Keys(plain)), train, test)
 		for name, w := range wrappings(l) {
 			if !w.keeps && w.loss.Err() != nil { // its predictions cannot be listed
 				continue
 			}
 			lossConforms(s, t, w.loss.Named(name), plain["QS"], test)
 			wrappingConforms(t, name, w, plain, train, test)
+			if l.Labels().Size() <= 64 {
+				travels(t, s.cluster, w.loss, name == "WithDecoder" || sp.LossKind(l) == "", []string{"tuned", "SVM"}, train, test)
+			}
 		}
 	})
 }
@@ -299,13 +306,13 @@ func conformingContinuous(s suite) {
 }
 
 func TestEveryWrapperOnEveryLossAndLearner(t *testing.T) {
-	met := new(sync.Map)
+	met, cluster := new(sync.Map), onWorkers(t)
 	t.Run("all", func(t *testing.T) {
-		conformingDiscrete(suite{t, met})
-		conformingContinuous(suite{t, met})
-		conformingSparse(suite{t, met})
-		conformingTable(suite{t, met})
-		conformingSentences(suite{t, met})
+		conformingDiscrete(suite{t, met, cluster})
+		conformingContinuous(suite{t, met, cluster})
+		conformingSparse(suite{t, met, cluster})
+		conformingTable(suite{t, met, cluster})
+		conformingSentences(suite{t, met, cluster})
 	})
 	for _, kind := range slices.Concat(loss.Kinds(), learner.Kinds()) {
 		if _, ok := met.Load(kind); !ok {

@@ -14,6 +14,7 @@ type Progress struct {
 	Finished    bool   // the task's last report, whether it succeeded or not
 	Live        any    // a drawable snapshot such as a solver's convergence so far, or nil
 	Warning     string // when not empty, the other fields are unset
+	Status      string // under WithSlurm, how many pieces of work are queued, running and done
 }
 
 // WithProgress returns a context under which long calls report to report, one

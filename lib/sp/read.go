@@ -1,9 +1,6 @@
 package sp
 
 import (
-	"fmt"
-	"math"
-
 	"github.com/structpred/structpred/lib/internal/datafile"
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/order"
@@ -93,36 +90,15 @@ func ReadVectors(path string, options ...ReadOption) (Data[Vector], error) {
 // to 1. A sum within 0.001 of 1, as rounding leaves it, is scaled to 1; any other
 // is an error that names the row.
 func ReadHistograms(path string, options ...ReadOption) (Data[Histogram], error) {
-	t, masses, names, err := readNumbers(path, datafile.Vectors, options)
+	t, err := readTable(path, datafile.Vectors, options)
 	if err != nil {
 		return Data[Histogram]{}, err
 	}
-	for i, row := range masses {
-		if err := undoRounding(row); err != nil {
-			return Data[Histogram]{}, t.RowError(i, err)
-		}
+	masses, names, err := t.Histograms()
+	if err != nil {
+		return Data[Histogram]{}, err
 	}
 	return tableData(t, convertRows[Histogram](masses), names), nil
-}
-
-// undoRounding scales masses whose sum is nearly 1.
-func undoRounding(masses []float64) error {
-	sum := 0.0
-	for bin, mass := range masses {
-		if mass < 0 {
-			return fmt.Errorf("bin %d of the histogram has the negative mass %g", bin, mass)
-		}
-		sum += mass
-	}
-	switch excess := math.Abs(sum - 1); {
-	case excess > 1e-3+1e-12:
-		return fmt.Errorf("the histogram sums to %.6g, not 1", sum)
-	case excess > 1e-12:
-		for bin := range masses {
-			masses[bin] /= sum
-		}
-	}
-	return nil
 }
 
 // ReadQueries reads documents with grades of relevance, from a LETOR file or from

@@ -14,6 +14,8 @@ import (
 	"github.com/structpred/structpred/lib/internal/words"
 )
 
+func init() { dataset.RegisterSource("sentences", Source{}) }
+
 // A Source is sentences as the inputs of some data, with the way they were read.
 type Source struct {
 	Sentences []words.Sentence
@@ -37,6 +39,11 @@ func (Source) Fit(context.Context) (dataset.Encoder, error) {
 type Own struct {
 	mu   sync.Mutex
 	Func words.Func
+}
+
+// MarshalCBOR refuses.
+func (*Own) MarshalCBOR() ([]byte, error) {
+	return nil, errors.New("the words' features come from a function of yours")
 }
 
 // Features returns the function to call, which is nil if o is.

@@ -60,7 +60,7 @@ const (
 // A Request holds what the caller knows about a file. Only Kind is required.
 type Request struct {
 	Kind    Kind
-	Context context.Context // stops the reading when it is done
+	Context context.Context `cbor:"-"` // stops the reading when it is done
 
 	LabelColumns            []string
 	LabelsFirst, LabelsLast int
@@ -91,7 +91,7 @@ type Request struct {
 	Separator, ListSeparator, DecimalMark rune
 	SkipLines                             int
 
-	CheckVector func([]float64) error // applied to each row's numeric labels; may be nil
+	CheckVector func([]float64) error `cbor:"-"` // applied to each row's numeric labels; may be nil
 
 	Arrays []string // of an npz file: the features, then the labels
 }

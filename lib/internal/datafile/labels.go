@@ -81,6 +81,37 @@ func (t *Table) Vectors() ([][]float64, []string, error) {
 	return t.numbers, names, nil
 }
 
+// Histograms is Vectors for masses that sum to 1.
+func (t *Table) Histograms() ([][]float64, []string, error) {
+	masses, names, err := t.Vectors()
+	for i, row := range masses {
+		if err := undoRounding(row); err != nil {
+			return nil, nil, t.RowError(i, err)
+		}
+	}
+	return masses, names, err
+}
+
+// undoRounding scales masses whose sum is nearly 1.
+func undoRounding(masses []float64) error {
+	sum := 0.0
+	for bin, mass := range masses {
+		if mass < 0 {
+			return fmt.Errorf("bin %d of the histogram has the negative mass %g", bin, mass)
+		}
+		sum += mass
+	}
+	switch excess := math.Abs(sum - 1); {
+	case excess > 1e-3+1e-12:
+		return fmt.Errorf("the histogram sums to %.6g, not 1", sum)
+	case excess > 1e-12:
+		for bin := range masses {
+			masses[bin] /= sum
+		}
+	}
+	return nil
+}
+
 // Grades returns each row's grade of relevance.
 func (t *Table) Grades() ([]float64, error) {
 	grades := make([]float64, len(t.numbers))

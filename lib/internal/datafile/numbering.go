@@ -209,3 +209,17 @@ func (t *Table) labelOrder(count int) (names []string, columns []int, err error)
 	}
 	return slices.Clone(wanted), columns, nil
 }
+
+// MergeNames returns the names of the labels of two files together. They are sorted,
+// unless one list has them all.
+func MergeNames(first, second []string) []string {
+	all := slices.Concat(first, second)
+	sortNames(all)
+	switch all = slices.Compact(all); len(all) {
+	case len(first):
+		return first
+	case len(second):
+		return second
+	}
+	return all
+}

@@ -13,14 +13,14 @@ const (
 	blockBytes = 1 << 23
 )
 
-// Stream reads rows without their labels, a block at a time, so that memory
-// does not grow with their number. The request must fix the features. The table
-// that visit gets is good until it returns.
+// Stream reads rows a block at a time, so that memory does not grow with their
+// number. The request should fix the features. The table that visit gets is good
+// until the next block. Unless the request fixes the names of the labels, they are
+// those of all the blocks so far.
 //
 // The parts of inputs, arrays in Fortran's order, SciPy's matrices and archives that come through a
 // pipe have to be held whole.
 func Stream(name string, file io.Reader, r Request, visit func(*Table) error) error {
-	r.Kind = Unlabeled
 	var failed error // visit's errors are not about the line at which the block ended
 	t := newTable(name, r)
 	t.visit = func() error {
@@ -51,7 +51,12 @@ func (t *Table) handOver(finish func() error) error {
 		return err
 	}
 	t.earlier += t.rows
-	t.rows, t.lines, t.X, t.Sparse.Rows = 0, nil, nil, nil
+	t.rows, t.lines, t.X, t.Sparse.Rows, t.numbers = 0, nil, nil, nil, nil
+	for _, c := range t.labels {
+		if c.codes = nil; !c.declared && len(t.request.Labels) > 0 {
+			*c = *newColumn(c.name, nil)
+		}
+	}
 	for _, c := range t.Cells {
 		c.Release()
 	}

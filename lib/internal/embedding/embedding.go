@@ -91,3 +91,8 @@ func (u *Embedding) AsRows() rows.Rows {
 	}
 	return sparse
 }
+
+// Range returns rows from to to of U, lazily.
+func (u *Embedding) Range(from, to int) *Embedding {
+	return New(to-from, u.Width, func(theta []float64, weight float64, i int) { u.Add(theta, weight, from+i) })
+}

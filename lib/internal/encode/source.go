@@ -15,7 +15,10 @@ import (
 
 const kind = "table"
 
-func init() { dataset.RegisterEncoder(kind, load) }
+func init() {
+	dataset.RegisterEncoder(kind, load)
+	dataset.RegisterSource(kind, Source{})
+}
 
 // A Source is a table as the inputs of a data set.
 type Source struct {

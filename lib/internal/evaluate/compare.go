@@ -9,10 +9,9 @@ import (
 	"slices"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/folds"
 	"github.com/structpred/structpred/lib/internal/loss"
-	"github.com/structpred/structpred/lib/internal/minimize"
 	"github.com/structpred/structpred/lib/internal/model"
-	"github.com/structpred/structpred/lib/internal/progress"
 	"github.com/structpred/structpred/lib/internal/result"
 )
 
@@ -71,80 +70,6 @@ func (c Comparison) Names() []string {
 	return names
 }
 
-// A split is one choice of training and test rows.
-type split struct{ train, test dataset.Data }
-
-// scores holds the mean test loss by learner, by loss and by split.
-type scores struct {
-	risks [][][]result.Estimate
-	notes []string
-}
-
-// run fits every learner to each of n splits.
-func (c Comparison) run(ctx context.Context, task string, n int, splitAt func(int) split) (scores, error) {
-	if err := c.checkSizes(n, splitAt); err != nil {
-		return scores{}, err
-	}
-	ctx, bar := progress.Start(ctx, task, n*len(c.Learners))
-	defer bar.Finish()
-	s := scores{risks: make([][][]result.Estimate, len(c.Learners))}
-	for i, name := range c.Names() {
-		s.risks[i] = make([][]result.Estimate, len(c.Losses))
-		for k := range n {
-			risks, notes, err := c.score(ctx, c.Learners[i], splitAt(k))
-			if err != nil {
-				return s, fmt.Errorf("%s: %w", name, err)
-			}
-			for j, risk := range risks {
-				s.risks[i][j] = append(s.risks[i][j], risk)
-			}
-			for _, note := range notes {
-				if note = name + ": " + note; !slices.Contains(s.notes, note) {
-					s.notes = append(s.notes, note)
-				}
-			}
-			bar.Add(1)
-		}
-	}
-	return s, nil
-}
-
-// checkSizes refuses a learner that would run out of memory on any of n splits,
-// before time is spent on the others.
-func (c Comparison) checkSizes(n int, splitAt func(int) split) error {
-	var largest dataset.Data
-	for _, k := range []int{0, n - 1} { // sizes never fall and rise again
-		if train := splitAt(k).train; train.Len() > largest.Len() {
-			largest = train
-		}
-	}
-	for i, name := range c.Names() {
-		if err := c.Learners[i].CheckSize(largest); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return nil
-}
-
-func (c Comparison) score(ctx context.Context, l *model.Learner, on split) (risks []result.Estimate, notes []string, err error) {
-	m, err := l.Fit(ctx, on.train)
-	if err != nil {
-		return nil, nil, err
-	}
-	p, early := m.Test(ctx, on.test)
-	if minimize.Failed(early) {
-		return nil, nil, early
-	}
-	for _, under := range c.Losses {
-		losses, err := p.Losses(under, on.test.Y)
-		if err != nil {
-			return nil, nil, err
-		}
-		risks = append(risks, result.EstimateOf(losses))
-	}
-	return risks, m.Caveats(p, early), nil
-}
-
 func (c Comparison) table(title string, s scores, combine func([]result.Estimate) result.Estimate) result.Table {
 	t := result.Table{Title: title, Rows: c.Names(), Columns: c.lossNames(), Notes: s.notes, Cells: make([][]result.Estimate, len(c.Learners))}
 	for i, byLoss := range s.risks {
@@ -161,7 +86,7 @@ func (c Comparison) Test(ctx context.Context, train, test dataset.Data) (result.
 	if err := c.checkSplit(train, test); err != nil {
 		return result.Table{}, err
 	}
-	s, err := c.run(ctx, "comparing", 1, func(int) split { return split{train, test} })
+	s, err := c.run(ctx, "comparing", splits{train, &test, 1, func(int) folds.Split { return folds.Split{} }})
 	if err != nil {
 		return result.Table{}, err
 	}

@@ -47,10 +47,7 @@ func (c Comparison) CrossValidate(ctx context.Context, data dataset.Data, set Fo
 	if err != nil {
 		return result.Table{}, err
 	}
-	s, err := c.run(ctx, "cross-validating", set.Repeats*set.Folds, func(k int) split {
-		fold := plan.At(k)
-		return split{data.Pick(fold.Train), data.Pick(fold.Test)}
-	})
+	s, err := c.run(ctx, "cross-validating", splits{data, nil, set.Repeats * set.Folds, plan.At})
 	if err != nil {
 		return result.Table{}, err
 	}

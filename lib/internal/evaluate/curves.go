@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/structpred/structpred/lib/internal/dataset"
+	"github.com/structpred/structpred/lib/internal/folds"
 	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/model"
 	"github.com/structpred/structpred/lib/internal/result"
@@ -44,15 +45,15 @@ func (c Comparison) LearningCurve(ctx context.Context, train, test dataset.Data,
 		return result.Curve{}, fmt.Errorf("got the sizes %v, want sizes from 1 to %d, the number of training rows", set.Sizes, n)
 	}
 	// The repeats at the full size would all hold the same rows, so it is fitted once.
-	fits := len(set.Sizes) * set.Repeats
+	count := len(set.Sizes) * set.Repeats
 	if slices.Max(set.Sizes) == n {
-		fits -= set.Repeats - 1
+		count -= set.Repeats - 1
 	}
-	s, err := c.run(ctx, "learning curve", fits, func(k int) split {
+	s, err := c.run(ctx, "learning curve", splits{train, &test, count, func(k int) folds.Split {
 		rows := shuffled(n, set.Seed, k%set.Repeats)[:set.Sizes[k/set.Repeats]]
 		slices.Sort(rows)
-		return split{train.Pick(rows), test}
-	})
+		return folds.Split{Train: rows}
+	}})
 	if err != nil {
 		return result.Curve{}, err
 	}

@@ -3,14 +3,15 @@ package learner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/structpred/structpred/lib/internal/cluster"
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/kernel"
-	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/linear"
 	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/minimize"
@@ -19,7 +20,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/result"
 	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/internal/scale"
-	"github.com/structpred/structpred/lib/internal/target"
+	"github.com/structpred/structpred/lib/internal/spec"
 	"github.com/structpred/structpred/lib/internal/weights"
 )
 
@@ -31,12 +32,13 @@ type contest struct {
 	train dataset.Data
 	folds []linear.Fold
 
-	leader     entry
-	overtaken  string // the leader before it, if there was one
-	challenged bool   // whether a later method failed to take the lead
-	tried      []result.Fact
-	firstFault error
-	noKernel   string // why none was tried
+	leader       entry
+	overtaken    string // the leader before it, if there was one
+	challenged   bool   // whether a later method failed to take the lead
+	tried        []result.Fact
+	firstFault   error
+	clusterFault error  // which is no method's, and must not change the choice
+	noKernel     string // why none was tried
 }
 
 type entry struct {
@@ -66,20 +68,8 @@ func runContest(ctx context.Context, l *loss.Loss, train dataset.Data) (Choice, 
 	if err != nil {
 		return Choice{}, err
 	}
-	for _, scaling := range linearScalings(plain) {
-		c.enterLinear(ctx, "linear", plain, scaling)
-		bar.Add(1)
-	}
-	if table, ok := train.Source.(dataset.Stepper); ok {
-		if steps := stepsFor(table.Numbers(), plain.X); steps > 0 {
-			name := fmt.Sprintf("linear, with up to %d steps for each number", steps)
-			if e, err := Encode(ctx, table.WithSteps(steps)); err != nil {
-				c.enter(entry{name: name}, err)
-			} else {
-				c.enterLinear(ctx, name, e, scale.Unscaled)
-			}
-			bar.Add(1)
-		}
+	if err := c.enterLinear(ctx, plain, bar); err != nil {
+		return Choice{}, err
 	}
 	switch {
 	case rows.IsSparse(plain.X):
@@ -92,44 +82,12 @@ func runContest(ctx context.Context, l *loss.Loss, train dataset.Data) (Choice, 
 	return c.verdict(ctx)
 }
 
-// stepsFor returns how many step features to give each of so many numbers in the
-// rows: few enough to keep the rows narrow, and their non-zeros, about a quarter
-// of the steps, within maxStepValues.
-func stepsFor(numbers int, plain rows.Rows) int {
-	const most, mostIfWide, least, narrow, maxStepValues = 128, 16, 4, 1500, 50e6
-	if numbers == 0 {
-		return 0
-	}
-	n := plain.Len()
-	steps := min(most, n/8, narrow/numbers, int(4*maxStepValues/float64(n)/float64(numbers)))
-	if !linear.Narrow(plain) {
-		steps = min(steps, mostIfWide)
-	}
-	if steps < least {
-		return 0
-	}
-	return steps
-}
-
-// linearScalings lists the scalings to try under one penalty for all features.
-// Z-scores would blow up the rare ones among features that share a scale.
-func linearScalings(e Encoded) []scale.Kind {
-	if _, table := e.Source.(dataset.Stepper); table || scale.AllBinary(e.X) {
-		return []scale.Kind{scale.Unscaled}
-	}
-	switch useful := scale.Useful(e.X); {
-	case rows.IsSparse(e.X):
-		return useful
-	case slices.Contains(useful, scale.UnitRange):
-		return []scale.Kind{scale.ZScores}
-	}
-	return []scale.Kind{scale.UnitRange}
-}
-
 // enter records how a method did. One that fails, for want of memory say, is out.
 func (c *contest) enter(e entry, err error) {
 	outcome := fmt.Sprintf("%.4g", e.trial.Risk)
-	if err != nil {
+	if _, outside := errors.AsType[cluster.Error](err); outside {
+		c.clusterFault = err
+	} else if err != nil {
 		outcome, c.firstFault = "failed: "+err.Error(), cmp.Or(c.firstFault, err)
 	} else if c.leader.Spec == nil || e.trial.Beats(c.leader.trial) {
 		c.leader, c.overtaken, c.challenged = e, c.leader.name, false
@@ -140,8 +98,8 @@ func (c *contest) enter(e entry, err error) {
 }
 
 func (c *contest) verdict(ctx context.Context) (Choice, error) {
-	if ctx.Err() != nil || c.leader.Spec == nil {
-		return Choice{}, cmp.Or(ctx.Err(), c.firstFault)
+	if ctx.Err() != nil || c.clusterFault != nil || c.leader.Spec == nil {
+		return Choice{}, cmp.Or(ctx.Err(), c.clusterFault, c.firstFault)
 	}
 	held, choice := len(c.leader.trial.Losses), c.leader.Choice
 	why := fmt.Sprintf("its risk on %d held-out training rows was %.4g", held, c.leader.trial.Risk)
@@ -159,48 +117,6 @@ func (c *contest) verdict(ctx context.Context) (Choice, error) {
 	}
 	choice.Facts = append([]result.Fact{{Name: "chose", Value: c.leader.name}, {Name: "because", Value: why}}, c.tried...)
 	return choice, nil
-}
-
-func (c *contest) enterLinear(ctx context.Context, name string, e Encoded, scaling scale.Kind) {
-	if scaling != scale.Unscaled {
-		name += " on " + scaling.String()
-	}
-	all, err := codings(ctx, c.loss, c.train.Y, e.X.Width())
-	if err != nil {
-		c.enter(entry{name: name}, err)
-		return
-	}
-	_, table := e.Source.(dataset.Stepper)
-	x, _ := Linear{Damp: table}.prepare(scaling.Learn(e.X).Apply(e.X))
-	for _, t := range all {
-		candidate := entry{Choice: Choice{Scaling: scaling, Encoded: e}, name: name}
-		if len(all) > 1 {
-			candidate.name += ", for " + t.String()
-		}
-		search := linear.Search{X: x, U: t.U, Folds: c.folds, Losses: c.lossesOf(t.Coding)}
-		if table { // whose text and rare categories have norm 1, whatever its numbers add
-			search.Through = 1
-		}
-		trials, err := search.Run(ctx, linear.LinkFor(x, t.U))
-		if err == nil {
-			candidate.trial = trials[linear.Best(trials)]
-			candidate.Spec = Linear{t.Kind, candidate.trial.Link, candidate.trial.Penalty, table}
-		}
-		c.enter(candidate, err)
-	}
-}
-
-func (c *contest) lossesOf(coding *target.Coding) func(context.Context, []int, linalg.Matrix) ([]float64, error) {
-	return func(ctx context.Context, held []int, estimates linalg.Matrix) ([]float64, error) {
-		losses := make([]float64, len(held))
-		return losses, linalg.Each(ctx, len(held), c.loss.Serial, func(k int) error {
-			z, err := coding.Decode(ctx, coding.Code(estimates.Row(k)))
-			if !minimize.Failed(err) {
-				losses[k], err = c.loss.FiniteValue(z, c.train.Y[held[k]])
-			}
-			return err
-		})
-	}
 }
 
 // onSparseParts tries a linear CRF for sequences, and otherwise linear ridge on
@@ -254,22 +170,57 @@ func (c *contest) kernelEntry(ctx context.Context, e Encoded, d loss.Decoder) (e
 
 // score sets the trial of a method, which on gives for each fold's training rows.
 func (c *contest) score(ctx context.Context, e *entry, data dataset.Data, on func(train dataset.Data) Spec) error {
-	for _, fold := range c.folds {
-		train, held := data.Pick(fold.Train), data.Pick(fold.Held)
-		p, err := on(train).Fit(progress.Quiet(ctx), c.loss, train)
-		if err != nil {
+	job, err := foldFits.Open(ctx, fieldOf(c.loss, data))
+	if err != nil {
+		return err
+	}
+	pieces := make([]foldFit, len(c.folds))
+	for k, fold := range c.folds {
+		pieces[k].Fold = fold
+		if pieces[k].Spec, err = Record(on(data.Pick(fold.Train))); err != nil {
 			return err
 		}
+	}
+	losses, err := job.Map(ctx, pieces, nil)
+	e.trial.Losses = slices.Concat(losses...)
+	e.trial.Risk = stat.Mean(e.trial.Losses, nil)
+	return err
+}
+
+// A field is what the pieces of a contest share.
+type field struct {
+	Loss  loss.Portable
+	Train dataset.Portable
+
+	plain Encoded // Train's inputs, if they have been encoded in this process
+}
+
+func fieldOf(l *loss.Loss, train dataset.Data) field {
+	return field{Loss: loss.Portable{Loss: l}, Train: dataset.Portable{Data: train, Type: l.Labels.Type}}
+}
+
+// A foldFit is a method on one fold. Its result is the loss at each held-out row.
+type foldFit struct {
+	Spec spec.Record
+	Fold linear.Fold
+}
+
+var foldFits = cluster.Define("fold", func(_ context.Context, f field) (func(context.Context, foldFit) ([]float64, error), error) {
+	l, data := f.Loss.Loss, f.Train.Data
+	return func(ctx context.Context, piece foldFit) ([]float64, error) {
+		s, err := Build(piece.Spec)
+		if err != nil {
+			return nil, err
+		}
+		p, err := s.Fit(progress.Quiet(ctx), l, data.Pick(piece.Fold.Train))
+		if err != nil {
+			return nil, err
+		}
+		held := data.Pick(piece.Fold.Held)
 		predicted, err := p.Predict(ctx, held.X)
 		if minimize.Failed(err) {
-			return err
+			return nil, err
 		}
-		losses, err := c.loss.Each(predicted.Outputs, held.Y)
-		if err != nil {
-			return err
-		}
-		e.trial.Losses = append(e.trial.Losses, losses...)
-	}
-	e.trial.Risk = stat.Mean(e.trial.Losses, nil)
-	return nil
-}
+		return l.Each(predicted.Outputs, held.Y)
+	}, nil
+})

@@ -13,6 +13,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/output"
+	"github.com/structpred/structpred/lib/internal/progress"
 	"github.com/structpred/structpred/lib/internal/result"
 	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/internal/spec"
@@ -106,6 +107,18 @@ func (e exported) packQS(ctx context.Context, w weights.Weigher, l *loss.Loss, t
 	}))
 }
 
+// Solved returns the QS predictor whose regression is c, for rows of this width. The loss
+// binds the same decoder to the witnesses as to the training labels.
+func Solved(ctx context.Context, l *loss.Loss, c weights.Coefficients, d weights.Description, width int, witnesses []any) (Predictor, error) {
+	e := exported{Regression: c, Width: width, Facts: d.Facts, QS: &exportedQS{Labels: output.Stored{Type: l.Labels.Type, Values: witnesses}}}
+	if lacksIntercept(l, d) {
+		progress.Warn(ctx, noIntercept)
+		e.Notes = append(e.Notes, noIntercept)
+	}
+	e.Notes = append(e.Notes, approximation(l)...)
+	return e.predictor(ctx, l)
+}
+
 // witness returns as few labels as give the decoder d.
 func witness(ctx context.Context, l *loss.Loss, d loss.Decoder, train dataset.Data) *exportedQS {
 	few := &exportedQS{Labels: output.Stored{Type: l.Labels.Type, Values: train.Y}, Parts: train.PartCounts()}
@@ -182,6 +195,10 @@ func loadExported(ctx context.Context, l *loss.Loss, state spec.Record) (Predict
 	if err := state.Unpack(&e); err != nil {
 		return nil, err
 	}
+	return e.predictor(ctx, l)
+}
+
+func (e exported) predictor(ctx context.Context, l *loss.Loss) (Predictor, error) {
 	theta, err := e.Regression.Regression(e.Width)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/structpred/structpred/lib/internal/linalg"
 	"github.com/structpred/structpred/lib/internal/loss"
 	"github.com/structpred/structpred/lib/internal/minimize"
+	"github.com/structpred/structpred/lib/internal/order"
 	"github.com/structpred/structpred/lib/internal/random"
 	"github.com/structpred/structpred/lib/internal/rows"
 	"github.com/structpred/structpred/lib/internal/spec"
@@ -17,10 +18,46 @@ import (
 
 // problemOf describes the problem to a weighting that tunes itself on the loss.
 func problemOf(l *loss.Loss, train dataset.Data, d loss.Decoder) weights.Problem {
-	parts, starts := train.Parts()
+	r, parts := recipeOf(l, train)
+	p := r.decoding(d)
+	p.X = parts
+	return p
+}
+
+func init() { weights.RegisterRecipe("labels", recipe{}) }
+
+// A recipe is the labels' side of a problem.
+type recipe struct {
+	Loss      loss.Portable
+	Labels    dataset.Portable // without inputs
+	Parts     []int            // of each row, or nil
+	Threshold bool             // the labels are decoded by the best threshold, and not by the loss
+}
+
+func recipeOf(l *loss.Loss, train dataset.Data) (_ recipe, parts rows.Rows) {
+	parts, _ = train.Parts()
+	labels := dataset.Portable{Data: dataset.Data{Y: train.Y}, Type: l.Labels.Type}
+	return recipe{Loss: loss.Portable{Loss: l}, Labels: labels, Parts: train.PartCounts()}, parts
+}
+
+func (r recipe) Problem(ctx context.Context) (weights.Problem, error) {
+	if r.Threshold {
+		return r.thresholding(), nil
+	}
+	d, err := r.Loss.Loss.Bind(ctx, r.Labels.Data.Y, r.Parts)
+	return r.decoding(d), err
+}
+
+// decoding returns the problem, without its X, whose estimates d decodes.
+func (r recipe) decoding(d loss.Decoder) weights.Problem {
+	l, ys := r.Loss.Loss, r.Labels.Data.Y
+	starts := order.UpTo(len(ys) + 1)
+	for i, count := range r.Parts {
+		starts[i+1] = starts[i] + count
+	}
 	sample := func(seed uint64, limit int) (sampled []int) {
-		n := train.Len()
-		examples := min(max(int(float64(n)*float64(limit)/float64(parts.Len())), 1), n)
+		n := len(ys)
+		examples := min(max(int(float64(n)*float64(limit)/float64(starts[n])), 1), n)
 		for _, i := range random.Sample(seed, n, examples) {
 			for row := starts[i]; row < starts[i+1]; row++ {
 				sampled = append(sampled, row)
@@ -49,12 +86,12 @@ func problemOf(l *loss.Loss, train dataset.Data, d loss.Decoder) weights.Problem
 			if ties := tiesOf(l, d.Sorts, z, own); ties != nil {
 				z = ties.shuffled(z, uint64(examples[k]))
 			}
-			losses[k], err = l.FiniteValue(z, train.Y[examples[k]])
+			losses[k], err = l.FiniteValue(z, ys[examples[k]])
 			return err
 		})
 	}
-	profile := func(ctx context.Context) (*embedding.Embedding, error) { return l.Profile(ctx, train.Y) }
-	return weights.Problem{X: parts, U: d.U, Loss: l.Name, Sample: sample, Losses: losses, Profile: profile}
+	profile := func(ctx context.Context) (*embedding.Embedding, error) { return l.Profile(ctx, ys) }
+	return weights.Problem{Recipe: r, U: d.U, Loss: l.Name, Sample: sample, Losses: losses, Profile: profile}
 }
 
 // regress fits a weighting, and returns its estimate of the embedding at any

@@ -40,7 +40,7 @@ func (q QS) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (Predicto
 	if err != nil {
 		return nil, err
 	}
-	if lacksIntercept(l, w) {
+	if lacksIntercept(l, w.Describe()) {
 		progress.Warn(ctx, noIntercept)
 	}
 	return Decoding(l, d, w, train.PartWidth), nil
@@ -50,8 +50,8 @@ const noIntercept = "the linear kernel has no intercept, so its weights need not
 	"can be far off: follow the weighting with .WithIntercept()"
 
 // lacksIntercept reports whether the decoder would divide by a Σ α_i that may be near 0.
-func lacksIntercept(l *loss.Loss, w weights.Weigher) bool {
-	return l.Predictions.Minimize != nil && w.Describe().Linear
+func lacksIntercept(l *loss.Loss, d weights.Description) bool {
+	return l.Predictions.Minimize != nil && d.Linear
 }
 
 // Decoding returns the QS predictor that decodes w's weights with d, a decoder of l.
@@ -62,14 +62,21 @@ func Decoding(l *loss.Loss, d loss.Decoder, w weights.Weigher, partWidth int) *P
 		Ties:   func(z any, theta []float64) Ties { return tiesOf(l, d.Sorts, z, theta) },
 		Decode: func(ctx context.Context, _ rows.Row, theta []float64) (any, error) { return d.Decode(ctx, theta) },
 	}
-	if lacksIntercept(l, w) {
+	if lacksIntercept(l, w.Describe()) {
 		p.Notes = append(p.Notes, noIntercept)
 	}
 	if d.Note != "" {
 		p.Notes = append(p.Notes, d.Note)
 	}
-	if l.Approximate != "" && partWidth == 0 {
-		p.Notes = append(p.Notes, "the decoder is approximate: "+l.Approximate)
+	if partWidth == 0 {
+		p.Notes = append(p.Notes, approximation(l)...)
 	}
 	return p
+}
+
+func approximation(l *loss.Loss) []string {
+	if l.Approximate == "" {
+		return nil
+	}
+	return []string{"the decoder is approximate: " + l.Approximate}
 }

@@ -44,17 +44,27 @@ func (t Threshold) Fit(ctx context.Context, l *loss.Loss, train dataset.Data) (P
 	}
 	s := thresholdState{Y: output.As[[]bool](train.Y)}
 	s.X, s.Sparse = rows.Store(train.X)
-	p := problemOf(l, train, loss.Decoder{U: s.embedding()})
-	p.Losses = func(ctx context.Context, sampled []int, theta linalg.Matrix) ([]float64, error) {
-		_, losses, err := bestThreshold(ctx, l, order.Pick(train.Y, sampled), theta)
-		return losses, err
-	}
+	labels, x := recipeOf(l, train)
+	labels.Threshold = true
+	p := labels.thresholding()
+	p.X = x
 	r, heldOut, err := regress(ctx, t.Weights, p)
 	if err != nil {
 		return nil, err
 	}
 	s.Threshold, _, err = bestThreshold(ctx, l, train.Y, heldOut)
 	return s.pipeline(r), err
+}
+
+// thresholding returns the problem, without its X, that judges estimates at their best threshold.
+func (r recipe) thresholding() weights.Problem {
+	ys := r.Labels.Data.Y
+	p := r.decoding(loss.Decoder{U: thresholdState{Y: output.As[[]bool](ys)}.embedding()})
+	p.Losses = func(ctx context.Context, sampled []int, theta linalg.Matrix) ([]float64, error) {
+		_, losses, err := bestThreshold(ctx, r.Loss.Loss, order.Pick(ys, sampled), theta)
+		return losses, err
+	}
+	return p
 }
 
 type thresholdState struct {

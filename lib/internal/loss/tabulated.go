@@ -42,11 +42,21 @@ func (l *lookup) Of(z, y any) float64 {
 
 // Tabulated returns the loss as its table, or says why it cannot be one.
 func (l *Loss) Tabulated(ctx context.Context) (*Loss, error) {
+	if !l.OwnDecoder && (l.Predictions.Spec.Kind == "" || l.Labels.Spec.Kind == "") {
+		return nil, errors.New("its outputs are not those of a built-in space, such as Classes or Subsets")
+	}
+	values, err := l.table(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return New(Tabulated{l.Predictions, l.Labels, values}), nil
+}
+
+// table returns the Values of a Tabulated.
+func (l *Loss) table(ctx context.Context) ([]float64, error) {
 	switch size := l.Predictions.Size * l.Labels.Size; {
 	case l.OwnDecoder:
-		return nil, errors.New("its decoder is a function of yours, which a file cannot hold")
-	case l.Predictions.Spec.Kind == "" || l.Labels.Spec.Kind == "":
-		return nil, errors.New("its outputs are not those of a built-in space, such as Classes or Subsets")
+		return nil, errors.New("its decoder is a function of yours, which a table cannot hold")
 	case l.Predictions.Each == nil || l.Labels.Each == nil:
 		return nil, errors.New("it calls a function of yours on infinitely many outputs, so it has no table")
 	case size > maxTabulated:
@@ -57,8 +67,5 @@ func (l *Loss) Tabulated(ctx context.Context) (*Loss, error) {
 		return nil, err
 	}
 	values, err := l.Tabulate(ctx, zs, ys)
-	if err != nil {
-		return nil, err
-	}
-	return New(Tabulated{l.Predictions, l.Labels, values.Data}), nil
+	return values.Data, err
 }

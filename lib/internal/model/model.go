@@ -36,7 +36,7 @@ type Fitted struct {
 	Weigher weights.Weigher // nil unless the method is QS
 	Only    *loss.Identity  // the one loss that the weights suit; nil if they suit any
 
-	// These are set in a model from a file that Export wrote.
+	// These are set in a model from a file that Export wrote, and the first in one that was fitted to files.
 	Exported bool
 	Table    *loss.Loss // which decodes in place of a user's own loss
 
@@ -92,7 +92,7 @@ func (f *Fitted) String() string {
 // NoWeights is the error for a fit that is not QS.
 func (f *Fitted) NoWeights() error {
 	if f.Exported {
-		return errors.New("an exported model has no weights α; the file that Save writes of a QS model keeps them")
+		return errors.New("an exported model has no weights α, nor has one from FitFiles; the file that Save writes of a QS model from Fit keeps them")
 	}
 	return fmt.Errorf("only a QS model has weights α, and this one is %s", f.Learner.Name)
 }

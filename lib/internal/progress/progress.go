@@ -18,6 +18,7 @@ type Report struct {
 	Finished    bool   // the task's last report, whether it succeeded or not
 	Live        any    // a drawable snapshot of the work so far, or nil
 	Warning     string // when not empty, the other fields are unset
+	Status      string // of the pieces of work that are on a cluster, if any are
 }
 
 type key struct{}
@@ -27,6 +28,7 @@ type listener struct {
 	mu     *sync.Mutex
 	report func(Report)
 	nested bool
+	task   *Task // the outermost, if one has started
 }
 
 // With returns a context whose reports go to report, one at a time.
@@ -70,8 +72,14 @@ func Start(ctx context.Context, name string, total int) (context.Context, *Task)
 	}
 	t := &Task{to: l, state: Report{Task: name, Total: total}}
 	t.Add(0)
-	l.nested = true
+	l.nested, l.task = true, t
 	return context.WithValue(ctx, key{}, l), t
+}
+
+// SetStatus changes the Status of the outermost task.
+func SetStatus(ctx context.Context, status string) {
+	l, _ := ctx.Value(key{}).(listener)
+	l.task.update(func(r *Report) { r.Status = status })
 }
 
 // Add records that more steps are done.

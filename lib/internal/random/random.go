@@ -2,6 +2,7 @@
 package random
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -10,10 +11,12 @@ import (
 	"github.com/structpred/structpred/lib/internal/order"
 )
 
-// New returns the generator behind every seeded call. Changing its second
-// word would change users' splits.
+// Changing the generator's second word would change users' splits.
+const secondWord = 0x5eed
+
+// New returns the generator behind every seeded call.
 func New(seed uint64) *rand.Rand {
-	return rand.New(rand.NewPCG(seed, 0x5eed))
+	return rand.New(rand.NewPCG(seed, secondWord))
 }
 
 // Uniform draws a number from lo to hi.
@@ -55,7 +58,37 @@ func Sample(seed uint64, n, k int) []int {
 	if k >= n {
 		return order.UpTo(n)
 	}
-	drawn := New(seed).Perm(n)[:k]
-	slices.Sort(drawn)
-	return drawn
+	// These are the first k of New(seed).Perm(n), found without holding n numbers.
+	// Perm swaps i with a j ≤ i, for i from n−1 down. Undoing the swaps from the last
+	// follows the first k places back, and the generator is replayed a stretch at a time.
+	const stretch = 1 << 14
+	source := *rand.NewPCG(seed, secondWord)
+	rng, swaps := rand.New(&source), make([]int, 0, min(stretch, n-k))
+	replay := func(top int) []int {
+		swaps = swaps[:0]
+		for i := top; i > top-stretch && i >= k; i-- {
+			swaps = append(swaps, rng.IntN(i+1))
+		}
+		return swaps
+	}
+	var starts []rand.PCG
+	for top := n - 1; top >= k; top -= stretch {
+		starts = append(starts, source)
+		replay(top)
+	}
+	drawn := make(map[int]bool, k)
+	for i := range k {
+		drawn[i] = true
+	}
+	for s, start := range slices.Backward(starts) {
+		source = start
+		top := n - 1 - s*stretch
+		for step, j := range slices.Backward(replay(top)) {
+			if drawn[j] {
+				delete(drawn, j)
+				drawn[top-step] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(drawn))
 }

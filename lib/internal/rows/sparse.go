@@ -207,3 +207,26 @@ func JoinParts(parts Sparse, starts []int) (Sparse, error) {
 	}
 	return x, nil
 }
+
+// Portable is rows, or none, as plain data.
+type Portable struct {
+	Dense  Dense
+	Sparse *Sparse
+}
+
+// PortableOf shares the numbers of x, which may be nil.
+func PortableOf(x Rows) Portable {
+	dense, sparse := Store(x)
+	return Portable{dense, sparse}
+}
+
+// Rows undoes PortableOf.
+func (p Portable) Rows() Rows {
+	switch {
+	case p.Sparse != nil:
+		return *p.Sparse
+	case p.Dense != nil:
+		return p.Dense
+	}
+	return nil
+}

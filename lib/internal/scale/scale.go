@@ -39,7 +39,7 @@ func (s Kind) Check() error {
 // scaled but not shifted, which would fill in their zeros.
 func (s Kind) Learn(x rows.Rows) Transform {
 	if rows.IsSparse(x) && s != Unscaled {
-		return s.learnSparse(x)
+		return s.For(TallyOf(x))
 	}
 	switch s {
 	case ZScores:
@@ -54,37 +54,6 @@ func (s Kind) Learn(x rows.Rows) Transform {
 		return Transform{Mean: low, Scale: spans}
 	}
 	return Transform{}
-}
-
-func (s Kind) learnSparse(x rows.Rows) Transform {
-	n, vector := float64(x.Len()), func() []float64 { return make([]float64, x.Width()) }
-	means, counts, squares := vector(), vector(), vector()
-	low, high := slices.Repeat([]float64{math.Inf(1)}, x.Width()), slices.Repeat([]float64{math.Inf(-1)}, x.Width())
-	for i := range x.Len() {
-		x.At(i).AddTo(means, 1/n)
-	}
-	for i := range x.Len() {
-		for j, v := range x.At(i).NonZeros() {
-			counts[j]++
-			squares[j] += (v - means[j]) * (v - means[j])
-			low[j], high[j] = min(low[j], v), max(high[j], v)
-		}
-	}
-	t := Transform{Mean: vector(), Scale: vector()}
-	for j, count := range counts {
-		if count < n {
-			low[j], high[j] = min(low[j], 0), max(high[j], 0)
-		}
-		switch {
-		case isConstant(low[j], high[j]):
-			t.Scale[j] = 1
-		case s == UnitRange:
-			t.Scale[j] = high[j] - low[j]
-		default:
-			t.Scale[j] = math.Sqrt((squares[j] + (n-count)*means[j]*means[j]) / n)
-		}
-	}
-	return t
 }
 
 // isConstant reports whether a column differs only by rounding. Scaling up its

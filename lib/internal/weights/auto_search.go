@@ -51,6 +51,10 @@ func (s Auto) Search(ctx context.Context, p Problem) (Tuning, error) {
 	if err != nil {
 		return Tuning{}, err
 	}
+	tryAll, err := s.trier(ctx, loo)
+	if err != nil {
+		return Tuning{}, err
+	}
 	steps := len(families)
 	if s.Kernels == nil {
 		steps = 0 // not known in advance
@@ -58,7 +62,7 @@ func (s Auto) Search(ctx context.Context, p Problem) (Tuning, error) {
 	ctx, bar := progress.Start(ctx, "tuning", steps)
 	defer bar.Finish()
 	try := func(candidates []kernelCandidate) ([]kernelTrial, error) {
-		trials, err := loo.tryAll(ctx, candidates, bar)
+		trials, err := tryAll(ctx, candidates, bar)
 		for i, trial := range trials {
 			f := candidates[i].family
 			f.trials = append(f.trials, trial)

@@ -111,16 +111,22 @@ func (r *primalRidge) solvedFor(ctx context.Context, u *embedding.Embedding) (Co
 	return onFeatures(slices.Concat(w.ToRows()...), make([]float64, u.Width)), err
 }
 
-// solvedFor moves the whitening L from the features to the weights: (k·L⁻ᵀ)·W = k·(WᵀL⁻¹)ᵀ.
 func (r *nystromRidge) solvedFor(ctx context.Context, u *embedding.Embedding) (Coefficients, error) {
 	w, err := r.weightsFor(ctx, u)
-	if err == nil && r.whitening.Rows > 0 {
-		w = w.Transpose()
-		err = linalg.SolveRight(ctx, linalg.NoTrans, r.whitening, w)
-		w = w.Transpose()
-	}
 	if err != nil {
 		return Coefficients{}, err
+	}
+	return r.expansion(ctx, w)
+}
+
+// expansion moves the whitening L from the features to their weights: (k·L⁻ᵀ)·W = k·(WᵀL⁻¹)ᵀ.
+func (r *nystromRidge) expansion(ctx context.Context, w linalg.Matrix) (Coefficients, error) {
+	if r.whitening.Rows > 0 {
+		w = w.Transpose()
+		if err := linalg.SolveRight(ctx, linalg.NoTrans, r.whitening, w); err != nil {
+			return Coefficients{}, err
+		}
+		w = w.Transpose()
 	}
 	return Expansion(r.ridge.Kernel, r.centers, w)
 }

@@ -135,14 +135,21 @@ func (r *featureRidge) sums(ctx context.Context, x rows.Rows, second linalg.Matr
 	return r.features.moments(ctx, x, second.Rows, second, u)
 }
 
+// A pass does what featureMap.moments does, over all the training rows.
+type pass func(ctx context.Context, second linalg.Matrix, u *embedding.Embedding) (linalg.Matrix, error)
+
+func (r *featureRidge) ownMoments(ctx context.Context, second linalg.Matrix, u *embedding.Embedding) (linalg.Matrix, error) {
+	return r.sums(ctx, r.x, second, u)
+}
+
 // solve takes over penalty, of which it reads the lower triangle.
-func (r *featureRidge) solve(ctx context.Context, penalty linalg.Matrix, u *embedding.Embedding) error {
+func (r *featureRidge) solve(ctx context.Context, penalty linalg.Matrix, u *embedding.Embedding, moments pass) error {
 	r.factor = penalty
 	if u != nil && !u.Identity && r.CheaperToRegress(u.Width, 1) {
 		r.first = u
 	}
 	var err error
-	r.coefficients, err = r.sums(ctx, r.x, r.factor, r.first)
+	r.coefficients, err = moments(ctx, r.factor, r.first)
 	if r.penalty = (rowPenalty{}); err != nil {
 		return err
 	}

@@ -64,12 +64,14 @@ func withIntercept(ctx context.Context, inner Weigher, x rows.Rows) (Weigher, er
 	for i, sum := range w.rest {
 		w.rest[i] = 1 - sum
 	}
-	// Residuals that are only rounding error leave nothing for the constant to do.
-	if sum := floats.Sum(w.rest); sum > 1e-12*float64(n) && !inner.Describe().ForOneLoss {
+	if sum := floats.Sum(w.rest); sum > leastResidual*float64(n) && !inner.Describe().ForOneLoss {
 		floats.ScaleTo(w.v, 1/sum, w.rest)
 	}
 	return w, nil
 }
+
+// Residuals whose mean is below leastResidual are rounding error, and leave nothing for the constant to do.
+const leastResidual = 1e-12
 
 func equalWeights(n int) []float64 { return slices.Repeat([]float64{1 / float64(n)}, n) }
 

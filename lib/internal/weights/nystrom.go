@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/structpred/structpred/lib/internal/cluster"
 	"github.com/structpred/structpred/lib/internal/kernel"
 	"github.com/structpred/structpred/lib/internal/limit"
 	"github.com/structpred/structpred/lib/internal/linalg"
@@ -39,15 +42,16 @@ func (s Nystrom) Fit(ctx context.Context, p Problem) (Weigher, error) {
 	var centers rows.Rows = rows.Dense(s.Centers)
 	if s.Centers == nil {
 		centers = p.X.Pick(random.Sample(s.Seed, p.X.Len(), s.Count))
-	} else if err := checkCenters(s.Centers, p.X); err != nil {
+	} else if err := CheckCenters(s.Centers, p.X.Width()); err != nil {
 		return nil, err
 	}
 	r := &nystromRidge{ridge: Ridge{s.Kernel, s.Lambda}, centers: kernel.Distinct(centers)}
 	return r, ExplainFactorization(r.fit(ctx, p), s.Lambda)
 }
 
-func checkCenters(centers [][]float64, x rows.Rows) error {
-	return checkEach("centers", centers, func(c []float64) error { return rows.Check(c, x.Width(), false, "the training rows have") })
+// CheckCenters refuses centres that do not suit rows of this width.
+func CheckCenters(centers [][]float64, width int) error {
+	return checkEach("centers", centers, func(c []float64) error { return rows.Check(c, width, false, "the training rows have") })
 }
 
 func checkEach[T any](option string, values []T, check func(T) error) error {
@@ -71,29 +75,44 @@ type nystromRidge struct {
 }
 
 func (r *nystromRidge) fit(ctx context.Context, p Problem) error {
-	m, shift := r.centers.Len(), float64(p.X.Len())*r.ridge.Lambda
-	if err := memory.Check(fmt.Sprintf("a Nyström fit with %d centres", m), 2*float64(m)*float64(m)); err != nil {
-		return fmt.Errorf("%w; use fewer centres", err)
-	}
-	basis, err := r.connect(p.X)
+	penalty, err := r.prepare(ctx, p.X.Len())
 	if err != nil {
 		return err
 	}
-	penalty, err := basis.Gram(ctx)
+	if r.x = p.X; cluster.Size(ctx) > 0 {
+		return r.solve(ctx, penalty, p.U, r.shardedMoments)
+	}
+	return r.solve(ctx, penalty, p.U, r.ownMoments)
+}
+
+// prepare gives r its features, and returns nλ·K_MM in their terms.
+func (r *nystromRidge) prepare(ctx context.Context, n int) (penalty linalg.Matrix, err error) {
+	if err := checkCenterCount(r.centers.Len()); err != nil {
+		return penalty, err
+	}
+	basis, err := r.connect(nil)
 	if err != nil {
-		return err
+		return penalty, err
+	}
+	if penalty, err = basis.Gram(ctx); err != nil {
+		return penalty, err
 	}
 	if err := r.whiten(ctx, penalty); err != nil {
-		return err
+		return penalty, err
 	}
 	if r.whitening.Rows > 0 {
 		clear(penalty.Data)
 		penalty.AddDiagonal(1)
 	}
-	for i := range penalty.Data {
-		penalty.Data[i] *= shift
+	floats.Scale(float64(n)*r.ridge.Lambda, penalty.Data)
+	return penalty, nil
+}
+
+func checkCenterCount(m int) error {
+	if err := memory.Check(fmt.Sprintf("a Nyström fit with %d centres", m), 2*float64(m)*float64(m)); err != nil {
+		return fmt.Errorf("%w; use fewer centres", err)
 	}
-	return r.solve(ctx, penalty, p.U)
+	return nil
 }
 
 // whiten takes the centres' kernel matrix, and settles the features and their penalty.

@@ -146,7 +146,7 @@ func (r Ridge) fitPrimal(ctx context.Context, p Problem) (Weigher, error) {
 	penalty := linalg.New(p.X.Width(), p.X.Width())
 	penalty.AddDiagonal(float64(p.X.Len()) * r.Lambda)
 	w := &primalRidge{r, featureRidge{x: p.X, features: rawFeatures}}
-	if err := w.solve(ctx, penalty, p.U); err != nil {
+	if err := w.solve(ctx, penalty, p.U, w.ownMoments); err != nil {
 		return nil, ExplainFactorization(err, r.Lambda)
 	}
 	return w, nil

@@ -37,6 +37,8 @@ type Problem struct {
 
 	Intercept bool // the weights will be given an intercept, which the fit should allow for
 
+	Recipe Recipe // for a search on a cluster
+
 	// Profile returns an embedding of the labels for when U is the identity,
 	// which says nothing of how they relate.
 	Profile func(ctx context.Context) (*embedding.Embedding, error)

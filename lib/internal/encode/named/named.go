@@ -18,13 +18,33 @@ import (
 	"github.com/structpred/structpred/lib/internal/spec"
 )
 
-func init() { dataset.RegisterEncoder("named features", load) }
+func init() {
+	dataset.RegisterEncoder("named features", load)
+	dataset.RegisterSource("named features", new(Source))
+}
 
 // A Source holds rows by their non-zeros, with the names numbered.
 type Source struct {
 	names  []string    // sorted
 	x      rows.Sparse // the rows, or all their parts
 	starts []int       // row i has the parts from starts[i] up to starts[i+1]; nil if it has none
+}
+
+type portable struct {
+	Names  []string
+	X      rows.Sparse
+	Starts []int
+}
+
+// MarshalCBOR lets the rows go to another process.
+func (s *Source) MarshalCBOR() ([]byte, error) { return spec.Marshal(portable{s.names, s.x, s.starts}) }
+
+// UnmarshalCBOR undoes MarshalCBOR.
+func (s *Source) UnmarshalCBOR(data []byte) error {
+	var p portable
+	err := spec.Unmarshal(data, &p)
+	*s = Source{p.Names, p.X, p.Starts}
+	return err
 }
 
 // New copies the rows.
