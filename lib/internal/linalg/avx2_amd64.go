@@ -39,6 +39,9 @@ func manhattan4AVX2(sums *[4]float64, a []float64, stride int, x []float64)
 func axpy4AVX2(weights *[4]float64, a []float64, stride int, y []float64)
 
 //go:noescape
+func axpyDot4AVX2(w *[4]float64, a []float64, stride int, x []float64, y []float64)
+
+//go:noescape
 func boundsAVX2(x []float64) (lo float64, hi float64)
 
 //go:noescape

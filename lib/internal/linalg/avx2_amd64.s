@@ -1141,6 +1141,141 @@ one_end:
 	VZEROUPPER
 	RET
 
+// func axpyDot4AVX2(w *[4]float64, a []float64, stride int, x []float64, y []float64)
+// Requires: AVX, FMA3
+TEXT ·axpyDot4AVX2(SB), NOSPLIT, $0-88
+	MOVQ         w+0(FP), AX
+	MOVQ         a_base+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	SHLQ         $0x03, DX
+	LEAQ         (CX)(DX*2), BX
+	ADDQ         DX, BX
+	LEAQ         (BX)(DX*2), SI
+	ADDQ         DX, SI
+	MOVQ         x_base+40(FP), DI
+	MOVQ         y_base+64(FP), R8
+	MOVQ         x_len+48(FP), R9
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VBROADCASTSD (AX), Y8
+	VBROADCASTSD 8(AX), Y9
+	VBROADCASTSD 16(AX), Y10
+	VBROADCASTSD 24(AX), Y11
+	CMPQ         R9, $+8
+	JL           eight_end
+
+eight:
+	VMOVUPD     (DI), Y12
+	VMOVUPD     (R8), Y13
+	VFMADD231PD (BX)(DX*1), Y12, Y0
+	VFMADD231PD (CX), Y8, Y13
+	VFMADD231PD (BX)(DX*2), Y12, Y1
+	VFMADD231PD (CX)(DX*1), Y9, Y13
+	VFMADD231PD (SI), Y12, Y2
+	VFMADD231PD (CX)(DX*2), Y10, Y13
+	VFMADD231PD (SI)(DX*1), Y12, Y3
+	VFMADD231PD (BX), Y11, Y13
+	VMOVUPD     Y13, (R8)
+	VMOVUPD     32(DI), Y12
+	VMOVUPD     32(R8), Y13
+	VFMADD231PD 32(BX)(DX*1), Y12, Y4
+	VFMADD231PD 32(CX), Y8, Y13
+	VFMADD231PD 32(BX)(DX*2), Y12, Y5
+	VFMADD231PD 32(CX)(DX*1), Y9, Y13
+	VFMADD231PD 32(SI), Y12, Y6
+	VFMADD231PD 32(CX)(DX*2), Y10, Y13
+	VFMADD231PD 32(SI)(DX*1), Y12, Y7
+	VFMADD231PD 32(BX), Y11, Y13
+	VMOVUPD     Y13, 32(R8)
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	SUBQ        $+8, R9
+	CMPQ        R9, $+8
+	JGE         eight
+
+eight_end:
+	CMPQ R9, $+4
+	JL   four_end
+
+four:
+	VMOVUPD     (DI), Y12
+	VMOVUPD     (R8), Y13
+	VFMADD231PD (BX)(DX*1), Y12, Y0
+	VFMADD231PD (CX), Y8, Y13
+	VFMADD231PD (BX)(DX*2), Y12, Y1
+	VFMADD231PD (CX)(DX*1), Y9, Y13
+	VFMADD231PD (SI), Y12, Y2
+	VFMADD231PD (CX)(DX*2), Y10, Y13
+	VFMADD231PD (SI)(DX*1), Y12, Y3
+	VFMADD231PD (BX), Y11, Y13
+	VMOVUPD     Y13, (R8)
+	ADDQ        $+32, CX
+	ADDQ        $+32, BX
+	ADDQ        $+32, SI
+	ADDQ        $+32, DI
+	ADDQ        $+32, R8
+	SUBQ        $+4, R9
+	CMPQ        R9, $+4
+	JGE         four
+
+four_end:
+	VADDPD       Y4, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X0
+	VHADDPD      X0, X0, X0
+	VADDPD       Y5, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X4
+	VADDPD       X4, X1, X1
+	VHADDPD      X1, X1, X1
+	VADDPD       Y6, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X4
+	VADDPD       X4, X2, X2
+	VHADDPD      X2, X2, X2
+	VADDPD       Y7, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VADDPD       X4, X3, X3
+	VHADDPD      X3, X3, X3
+	CMPQ         R9, $+1
+	JL           one_end
+
+one:
+	VMOVSD      (DI), X4
+	VMOVSD      (R8), X5
+	VFMADD231SD (BX)(DX*1), X4, X0
+	VFMADD231SD (CX), X8, X5
+	VFMADD231SD (BX)(DX*2), X4, X1
+	VFMADD231SD (CX)(DX*1), X9, X5
+	VFMADD231SD (SI), X4, X2
+	VFMADD231SD (CX)(DX*2), X10, X5
+	VFMADD231SD (SI)(DX*1), X4, X3
+	VFMADD231SD (BX), X11, X5
+	VMOVSD      X5, (R8)
+	ADDQ        $+8, CX
+	ADDQ        $+8, BX
+	ADDQ        $+8, SI
+	ADDQ        $+8, DI
+	ADDQ        $+8, R8
+	SUBQ        $+1, R9
+	CMPQ        R9, $+1
+	JGE         one
+
+one_end:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	VMOVSD X2, 16(AX)
+	VMOVSD X3, 24(AX)
+	VZEROUPPER
+	RET
+
 // func boundsAVX2(x []float64) (lo float64, hi float64)
 // Requires: AVX, AVX2, SSE2
 TEXT ·boundsAVX2(SB), NOSPLIT, $0-40

@@ -97,6 +97,14 @@ func axpy4(weights *[4]float64, a []float64, stride int, y []float64) {
 	}
 }
 
+func axpyDot4(w *[4]float64, a []float64, stride int, x, y []float64) {
+	if useAssembly {
+		axpyDot4AVX2(w, a, stride, x, y)
+	} else {
+		axpyDot4Go(w, a, stride, x, y)
+	}
+}
+
 func manhattan4(sums *[4]float64, a []float64, stride int, x []float64) {
 	if useAssembly {
 		manhattan4AVX2(sums, a, stride, x)

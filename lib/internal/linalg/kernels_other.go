@@ -14,6 +14,8 @@ func dot4(dots *[4]float64, a []float64, stride int, x []float64) { dot4Go(dots,
 
 func axpy4(weights *[4]float64, a []float64, stride int, y []float64) { axpy4Go(weights, a, stride, y) }
 
+func axpyDot4(w *[4]float64, a []float64, stride int, x, y []float64) { axpyDot4Go(w, a, stride, x, y) }
+
 func manhattan4(sums *[4]float64, a []float64, stride int, x []float64) {
 	manhattan4Go(sums, a, stride, x)
 }

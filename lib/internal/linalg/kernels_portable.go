@@ -90,6 +90,12 @@ func axpy4Go(weights *[4]float64, a []float64, stride int, y []float64) {
 	}
 }
 
+// axpyDot4Go is axpy4Go on four rows of a, and then dot4Go on the next four.
+func axpyDot4Go(w *[4]float64, a []float64, stride int, x, y []float64) {
+	axpy4Go(w, a, stride, y)
+	dot4Go(w, a[4*stride:], stride, x)
+}
+
 // manhattan4Go sets sums to the L1 distances from x to four rows of a.
 func manhattan4Go(sums *[4]float64, a []float64, stride int, x []float64) {
 	for i := range sums {

@@ -20,6 +20,7 @@ type Reduction struct {
 	// Column j of reflectors is the unit vector, or 0, of the jth Householder
 	// reflection; Q is their product. It starts in row j+width.
 	reflectors Matrix
+	couplings  []Matrix // of each group of them
 }
 
 // Reduce reads the lower triangle of a, and takes over all of a's storage. B
@@ -48,7 +49,10 @@ func Reduce(ctx context.Context, a Matrix, width int) (*Reduction, error) {
 	for i := range n {
 		clear(a.Row(i)[max(i-width+1, 0):min(i+groupSize, n)]) // above the reflectors' starts
 	}
-	return r, ctx.Err()
+	r.couplings = make([]Matrix, ceilDiv(max(n-width, 0), groupSize))
+	return r, For(ctx, len(r.couplings), 1, func(k, _ int) {
+		r.couplings[k], _ = coupling(Serial(ctx), Trans, r.group(k*groupSize)) // For reports a cancellation
+	})
 }
 
 // triangularize is the QR factorisation of the matrix whose columns are vt's
@@ -139,8 +143,7 @@ func (r *Reduction) Rotate(ctx context.Context, b Matrix) error {
 	defer Return(work)
 	for lo := 0; lo+r.width < b.Rows && ctx.Err() == nil; lo += groupSize {
 		v, rest := r.group(lo), b.RowSlice(lo+r.width, b.Rows)
-		s, _ := coupling(ctx, Trans, v)
-		w := work.RowSlice(0, v.Cols)
+		s, w := r.couplings[lo/groupSize], work.RowSlice(0, v.Cols)
 		_ = Gemm(ctx, Trans, NoTrans, 1, v, rest, 0, w)
 		_ = SolveLeft(ctx, NoTrans, s, w)
 		_ = Gemm(ctx, NoTrans, NoTrans, -1, v, w, 1, rest)
@@ -160,9 +163,11 @@ func (r *Reduction) Rotation(ctx context.Context, qt Matrix) error {
 	defer Return(work)
 	for lo := (n - r.width - 1) / groupSize * groupSize; lo >= 0 && n > r.width && ctx.Err() == nil; lo -= groupSize {
 		v, rest := r.group(lo), qt.Slice(lo+r.width, n, lo+r.width, n)
-		s, _ := coupling(ctx, Trans, v)
-		w := View(v.Rows, v.Cols, work.Data)
-		_ = Gemm(ctx, NoTrans, NoTrans, 1, rest, v, 0, w)
+		s, w := r.couplings[lo/groupSize], View(v.Rows, v.Cols, work.Data)
+		// w = rest·v, where the first v.Cols rows and columns of rest are still the identity's.
+		c, m := v.Cols, v.Rows
+		w.RowSlice(0, c).CopyFrom(v.RowSlice(0, c))
+		_ = Gemm(ctx, NoTrans, NoTrans, 1, rest.Slice(c, m, c, m), v.RowSlice(c, m), 0, w.RowSlice(c, m))
 		_ = SolveRight(ctx, NoTrans, s, w)
 		_ = Gemm(ctx, NoTrans, Trans, -1, w, v, 1, rest)
 	}

@@ -37,11 +37,16 @@ func RoundTrip(y []float64, a Matrix, x []float64, weigh func(first int, product
 	clear(y)
 	var w [4]float64
 	i := 0
+	from := func(count int) []float64 { return a.Data[i*a.Stride : (i+count-1)*a.Stride+a.Cols] }
+	if a.Rows >= 4 {
+		dot4(&w, from(4), a.Stride, x)
+	}
 	for ; i+4 <= a.Rows; i += 4 {
-		four := a.Data[i*a.Stride : (i+3)*a.Stride+a.Cols]
-		dot4(&w, four, a.Stride, x)
-		weigh(i, w[:])
-		axpy4(&w, four, a.Stride, y)
+		if weigh(i, w[:]); i+8 <= a.Rows { // the next rows arrive while these are added
+			axpyDot4(&w, from(8), a.Stride, x, y)
+		} else {
+			axpy4(&w, from(4), a.Stride, y)
+		}
 	}
 	for ; i < a.Rows; i++ {
 		w[0] = dot(a.Row(i), x)

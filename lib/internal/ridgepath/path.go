@@ -40,12 +40,17 @@ type Path struct {
 	shifts      []float64
 	unit, along []float64 // q and qᵀ·Targets; nil without an intercept
 	slot        []int     // of each shift among the factors; −1 if it has none
+
+	batch      linalg.Matrix // probesᵀ·(B + shift·I)⁻¹·targets for a run of the factors, side by side
+	batchStart int
 }
 
 // Gram returns the n×n matrix whose lower triangle Dual reads.
 func (p *Problem) Gram() linalg.Matrix {
 	if n := p.Targets.Rows; p.gram.Rows == 0 {
 		p.gram, p.probes = linalg.New(n, n), linalg.New(n, len(p.HeldOut))
+		linalg.PreferHugePages(p.gram)
+		linalg.PreferHugePages(p.probes)
 	}
 	return p.gram
 }
@@ -120,6 +125,46 @@ func (p *Path) prepare(ctx context.Context, r *linalg.Reduction, shifts []float6
 	return err
 }
 
+// Few targets are solved for several shifts at once, because a narrow product spends
+// its time in reading the probes. A batch has at most so many columns and values.
+const (
+	batchCols   = 240
+	batchValues = 1 << 20
+)
+
+// solve sets out = probesᵀ·(B + shift·I)⁻¹·targets, for the shift of the given factor.
+func (p *Path) solve(ctx context.Context, out linalg.Matrix, factor int) error {
+	width := p.targets.Cols
+	count := min(batchCols, batchValues/max(out.Rows, 1)) / max(width, 1)
+	if count < 2 {
+		return p.solveAll(ctx, out, p.factors[factor:factor+1])
+	}
+	if start := factor / count * count; p.batch.Rows == 0 || start != p.batchStart {
+		factors := p.factors[start:min(start+count, len(p.factors))]
+		batch := linalg.New(out.Rows, len(factors)*width)
+		if err := p.solveAll(ctx, batch, factors); err != nil {
+			return err
+		}
+		p.batch, p.batchStart = batch, start
+	}
+	left := (factor - p.batchStart) * width
+	out.CopyFrom(p.batch.Slice(0, out.Rows, left, left+width))
+	return nil
+}
+
+func (p *Path) solveAll(ctx context.Context, out linalg.Matrix, factors []linalg.BandFactor) error {
+	n, width := p.targets.Rows, p.targets.Cols
+	solved := linalg.Borrow(n, out.Cols)
+	defer linalg.Return(solved)
+	err := linalg.Each(ctx, len(factors), false, func(k int) error {
+		return factors[k].Solve(ctx, solved.Slice(0, n, k*width, (k+1)*width), p.targets)
+	})
+	if err != nil {
+		return err
+	}
+	return linalg.Gemm(ctx, linalg.Trans, linalg.NoTrans, 1, p.probes, solved, 0, out)
+}
+
 // Predict sets row i of out to the prediction for row HeldOut[i] of a ridge
 // regression on all other rows, with the kth shift. It returns
 // linalg.ErrNotPositive if that system cannot be solved.
@@ -127,12 +172,7 @@ func (p *Path) Predict(ctx context.Context, out linalg.Matrix, k int) error {
 	if p.slot[k] < 0 {
 		return linalg.ErrNotPositive
 	}
-	solved := linalg.Borrow(p.targets.Rows, p.targets.Cols)
-	defer linalg.Return(solved)
-	if err := p.factors[p.slot[k]].Solve(ctx, solved, p.targets); err != nil {
-		return err
-	}
-	if err := linalg.Gemm(ctx, linalg.Trans, linalg.NoTrans, 1, p.probes, solved, 0, out); err != nil {
+	if err := p.solve(ctx, out, p.slot[k]); err != nil {
 		return err
 	}
 	for i, form := range p.forms.Row(p.slot[k]) {

@@ -62,16 +62,16 @@ func firstRows(n int) []int {
 }
 
 func TestPredictionsEqualRefits(t *testing.T) {
-	shifts := []float64{0.01, -1e6, 3} // no system with the second can be solved
+	shifts := []float64{0.01, -1e6, 3, 0.5} // no system with the second can be solved
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, c := range []struct {
-		rows, cols int
-		heldOut    []int
-	}{{2, 1, firstRows(2)}, {9, 20, firstRows(9)}, {75, 40, firstRows(75)}, {75, 40, []int{1, 33, 74}}} {
+		rows, cols, targets int // the shifts make one batch with 3 targets, two with 100, and none with 130
+		heldOut             []int
+	}{{2, 1, 3, firstRows(2)}, {9, 20, 100, firstRows(9)}, {9, 20, 130, firstRows(9)}, {75, 40, 3, firstRows(75)}, {75, 40, 3, []int{1, 33, 74}}} {
 		for name, form := range forms {
-			p := &Problem{Targets: random(rng, c.rows, 3), HeldOut: c.heldOut}
+			p := &Problem{Targets: random(rng, c.rows, c.targets), HeldOut: c.heldOut}
 			for range 2 { // the second kernel finds the workspace used
-				x, out := random(rng, c.rows, c.cols), linalg.New(len(c.heldOut), 3)
+				x, out := random(rng, c.rows, c.cols), linalg.New(len(c.heldOut), c.targets)
 				path, err := form(t.Context(), p, x, shifts)
 				if err != nil {
 					t.Fatal(err)
@@ -79,7 +79,7 @@ func TestPredictionsEqualRefits(t *testing.T) {
 				if err := path.Predict(t.Context(), out, 1); !errors.Is(err, linalg.ErrNotPositive) {
 					t.Errorf("%s: a negative shift gave the error %v", name, err)
 				}
-				for _, k := range []int{0, 2} {
+				for _, k := range []int{0, 3, 2} {
 					if err := path.Predict(t.Context(), out, k); err != nil {
 						t.Fatal(err)
 					}

@@ -22,6 +22,7 @@ func main() {
 	reduce4("dot4AVX2", false)
 	reduce4("manhattan4AVX2", true)
 	axpy4()
+	axpyDot4()
 	bounds()
 	exp()
 	gatherLines()

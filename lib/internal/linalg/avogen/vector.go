@@ -143,6 +143,48 @@ func reduce4(name string, manhattan bool) {
 	finish()
 }
 
+// axpyDot4 does the arithmetic of axpy4 and of dot4 in one loop.
+func axpyDot4() {
+	function("axpyDot4AVX2", "func(w *[4]float64, a []float64, stride int, x, y []float64)")
+	w, a, x, y, n, sums := word("w"), newRows(base("a"), bytes("stride"), 8), base("x"), base("y"), length("x"), zeros(8)
+	var weights []reg.VecVirtual
+	for i := range 4 {
+		weights = append(weights, broadcast(at(w, i)))
+	}
+	vectors := func(count int) func() {
+		return func() {
+			for j := range count {
+				v, out := load(at(x, 4*j)), load(at(y, 4*j))
+				for i, weight := range weights {
+					build.VFMADD231PD(a.at(4+i, 4*j), v, sums[4*j+i])
+					build.VFMADD231PD(a.at(i, 4*j), weight, out)
+				}
+				build.VMOVUPD(out, at(y, 4*j))
+			}
+			advance(4*count, append(a.pointers, x, y)...)
+		}
+	}
+	loop("eight", n, 8, vectors(2))
+	loop("four", n, 4, vectors(1))
+	for i := range 4 {
+		build.VADDPD(sums[4+i], sums[i], sums[i])
+		total(sums[i])
+	}
+	loop("one", n, 1, func() {
+		v, out := scalar(at(x, 0)), scalar(at(y, 0))
+		for i, weight := range weights {
+			build.VFMADD231SD(a.at(4+i, 0), v, sums[i].AsX())
+			build.VFMADD231SD(a.at(i, 0), weight.AsX(), out)
+		}
+		build.VMOVSD(out, at(y, 0))
+		advance(1, append(a.pointers, x, y)...)
+	})
+	for i, sum := range sums[:4] {
+		build.VMOVSD(sum.AsX(), at(w, i))
+	}
+	finish()
+}
+
 func bounds() {
 	function("boundsAVX2", "func(x []float64) (lo, hi float64)")
 	x, n := base("x"), length("x")

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package linalg
+
+// PreferHugePages does nothing on this system.
+func PreferHugePages(Matrix) {}
