@@ -2,6 +2,8 @@ package display_test
 
 import (
 	"bytes"
+	"encoding/base64"
+	"encoding/binary"
 	"image"
 	"image/color"
 	"image/png"
@@ -73,6 +75,26 @@ func TestSizedPicturesFillTheirPage(t *testing.T) {
 			if *galleryDir != "" {
 				_ = os.WriteFile(filepath.Join(*galleryDir, "sized-"+name+strconv.Itoa(int(c.font))+".pdf"), pdf, 0o666)
 			}
+		}
+	}
+}
+
+func TestAPNGStatesItsSizeOnPaper(t *testing.T) {
+	inches := func(data []byte) float64 {
+		_, chunk, found := bytes.Cut(data, []byte("pHYs"))
+		if !found || chunk[8] != 1 {
+			t.Fatal("the PNG has no resolution in metres")
+		}
+		return float64(must(png.Decode(bytes.NewReader(data))).Bounds().Dx()) / float64(binary.BigEndian.Uint32(chunk)) / 0.0254
+	}
+	if got := inches(saved(t, "a.png", display.Sized(waves(), 3*vg.Inch, 0, 8))); math.Abs(got-3) > 0.01 {
+		t.Errorf("got %v inches, want 3", got)
+	}
+	for _, v := range []any{waves(), image.NewGray(image.Rect(0, 0, 8, 8))} {
+		b := must(display.Render(v, display.Device{Notebook: true}))
+		want := float64(b.Metadata["image/png"].(map[string]any)["width"].(int)) / 96
+		if got := inches(must(base64.StdEncoding.DecodeString(b.Data["image/png"]))); math.Abs(got-want) > 0.02 {
+			t.Errorf("%T: got %v inches, want the %v that it has on a page", v, got, want)
 		}
 	}
 }

@@ -8,6 +8,8 @@ package canvas
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/png"
@@ -55,10 +57,24 @@ func (p Pixels) Enlarged(width, height int) image.Image {
 }
 
 // PNG encodes d with density pixels to the point.
-func (d Drawing) PNG(density int) ([]byte, error) { return EncodePNG(d.raster(density)) }
+func (d Drawing) PNG(density int) ([]byte, error) {
+	return EncodePNGAt(d.raster(density), d.resolution(density))
+}
 
 // SmallPNG is PNG in at most 256 colours, which takes about a third of the space.
-func (d Drawing) SmallPNG(density int) ([]byte, error) { return EncodePNG(paletted(d.raster(density))) }
+func (d Drawing) SmallPNG(density int) ([]byte, error) {
+	return EncodePNGAt(paletted(d.raster(density)), d.resolution(density))
+}
+
+// WebResolution is the number of a web page's pixels in an inch.
+const WebResolution = 96
+
+func (d Drawing) resolution(density int) float64 {
+	if d.Printed > 0 {
+		return 72 * float64(density) / d.Printed
+	}
+	return WebResolution * float64(density)
+}
 
 func (d Drawing) raster(density int) *image.RGBA {
 	c := vgimg.NewWith(vgimg.UseWH(vg.Length(d.Width), vg.Length(d.Height)), vgimg.UseDPI(72*density))
@@ -71,6 +87,19 @@ func EncodePNG(img image.Image) ([]byte, error) {
 	var out bytes.Buffer
 	err := (&png.Encoder{BufferPool: &encoders}).Encode(&out, img)
 	return out.Bytes(), err
+}
+
+// EncodePNGAt is EncodePNG with a pHYs chunk, which image/png does not write. Without
+// one, TeX takes 72 pixels to the inch, and a small picture fills a page.
+func EncodePNGAt(img image.Image, pixelsPerInch float64) ([]byte, error) {
+	data, err := EncodePNG(img)
+	if err != nil {
+		return nil, err
+	}
+	const afterHeader, metres, metresPerInch = 33, 1, 0.0254
+	be, perMetre := binary.BigEndian, uint32(math.Round(pixelsPerInch/metresPerInch))
+	chunk := append(be.AppendUint32(be.AppendUint32([]byte("\x00\x00\x00\x09pHYs"), perMetre), perMetre), metres)
+	return slices.Insert(data, afterHeader, be.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))...), nil
 }
 
 // encoders are reused because each holds a megabyte, and a figure can have dozens of small images.

@@ -55,7 +55,8 @@ func Draw(b Block) canvas.Drawing {
 func (m Image) PNG(density int) (data []byte, size image.Point, err error) {
 	area := m.layout()
 	size = image.Pt(int(area.width), int(area.height))
-	data, err = canvas.EncodePNG(canvas.Pixels{Image: m.fitted(density * maxImageSide)}.Enlarged(density*size.X, density*size.Y))
+	large := canvas.Pixels{Image: m.fitted(density * maxImageSide)}.Enlarged(density*size.X, density*size.Y)
+	data, err = canvas.EncodePNGAt(large, canvas.WebResolution*float64(large.Bounds().Dx())/float64(max(1, size.X)))
 	return data, size, err
 }
 
