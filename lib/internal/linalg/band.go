@@ -92,9 +92,10 @@ func (f BandFactor) forwardSquares(s Matrix) (sums [stripWidth]float64) {
 	clear(window.Data)
 	for lo := 0; lo < s.Rows; lo += step {
 		count := min(step, s.Rows-lo)
-		for i := range count {
-			row := f.rows.Row(lo + i)
-			eliminate(window.Row(width+i), s.Row(lo+i), row[:width], window.Data[i*stripWidth:], row[width])
+		l, src, x := f.rows.Data[lo*(width+1):], s.Data[lo*stripWidth:], window.Data
+		for range count {
+			eliminate(x[width*stripWidth:], src, l[:width], x, l[width])
+			l, src, x = l[width+1:], src[stripWidth:], x[stripWidth:]
 		}
 		addSquares(&sums, window.Data[width*stripWidth:(width+count)*stripWidth])
 		copy(window.Data, window.Data[step*stripWidth:])

@@ -115,7 +115,8 @@ const threadedValues = 1 << 16
 type block struct {
 	cost, s  linalg.Matrix
 	grain    int           // rows in a thread's share
-	partial  linalg.Matrix // each share's sum, if there are several
+	shares   []share       // nil if all the rows make one
+	partial  linalg.Matrix // each share's sum
 	reversed bool
 }
 
@@ -124,6 +125,9 @@ func newBlock(cost linalg.Matrix) *block {
 	b := &block{cost: cost, s: linalg.New(n, n), grain: max(threadedValues/n&^3, 32)}
 	if n > b.grain {
 		b.partial = linalg.New((n+b.grain-1)/b.grain, n)
+		for lo := 0; lo < n; lo += b.grain {
+			b.shares = append(b.shares, share{s: b.s.RowSlice(lo, min(lo+b.grain, n))})
+		}
 	}
 	return b
 }
@@ -134,7 +138,10 @@ func (b *block) set(ctx context.Context, f, g []float64, epsilon float64) {
 		return
 	}
 	// The solver sees an interrupt for itself.
-	_ = linalg.For(ctx, len(f), b.grain, func(lo, hi int) { b.setRows(f, g, epsilon, lo, hi) })
+	_ = linalg.For(ctx, len(f), b.grain, func(lo, hi int) {
+		b.setRows(f, g, epsilon, lo, hi)
+		b.shares[lo/b.grain].forget()
+	})
 }
 
 func (b *block) setRows(f, g []float64, epsilon float64, lo, hi int) {
@@ -154,13 +161,8 @@ func (b *block) forward(dst, v []float64) { linalg.Gemv(linalg.NoTrans, 1, b.s, 
 func (b *block) backward(dst, w []float64) { linalg.Gemv(linalg.Trans, 1, b.s, w, 0, dst) }
 
 func (b *block) roundTrip(ctx context.Context, dst, v, a []float64, divide bool) {
-	add := func(sum []float64, lo, hi int) {
-		linalg.RoundTrip(sum, b.s.RowSlice(lo, hi), v, func(first int, products []float64) {
-			weigh(products, a[lo+first:], divide)
-		})
-	}
-	if len(a) <= b.grain {
-		add(dst, 0, len(a))
+	if b.shares == nil {
+		linalg.RoundTrip(dst, b.s, v, func(first int, products []float64) { weigh(products, a[first:], divide) })
 		return
 	}
 	// Each pass starts with the shares that the last one left in the cache.
@@ -169,7 +171,7 @@ func (b *block) roundTrip(ctx context.Context, dst, v, a []float64, divide bool)
 		if b.reversed {
 			k = b.partial.Rows - 1 - k
 		}
-		add(b.partial.Row(k), k*b.grain, min((k+1)*b.grain, len(a)))
+		b.shares[k].roundTrip(b.partial.Row(k), v, a[k*b.grain:], divide)
 	})
 	clear(dst)
 	for k := range b.partial.Rows {
