@@ -50,6 +50,8 @@ def test_only_what_is_missing_is_done(study):
     study.write(HELD.replace("n*n", "-n*n"))
     assert "code has changed" in study.sweep("-p", "n=2", "-p", "name=a")
     assert study.column("square") == ["-4"] and len(list((study.out / "runs").iterdir())) == 4
+    (earlier,) = study.out.glob("results-until-*.csv")
+    assert "a,3,9,done" in earlier.read_text()
 
 
 def test_a_notebooks_own_error_is_tried_once_a_sweep(study):

@@ -51,6 +51,10 @@ type array struct {
 
 func (c *cluster) batchFile(name string) string { return c.folder.work(name + ".batch") }
 
+func (c *cluster) logFile(a *array, index int) string {
+	return c.folder.work(fmt.Sprintf("%s-%d.log", a.name, index))
+}
+
 // find takes over the arrays of earlier sweeps in the folder.
 func (c *cluster) find() error {
 	entries, err := os.ReadDir(c.folder.work(""))
@@ -213,7 +217,7 @@ func (c *cluster) poll(ctx context.Context) (map[string]status, error) {
 }
 
 func (c *cluster) status(a *array, index int, job slurm.Job) status {
-	log := c.folder.work(fmt.Sprintf("%s-%d.log", a.name, index))
+	log := c.logFile(a, index)
 	switch {
 	case job.ID == "":
 		return status{phase: ended, why: "Slurm no longer lists its job", log: log}
@@ -246,7 +250,7 @@ func (c *cluster) forgetEnded() (err error) {
 			return false
 		}
 		for i := range a.tasks {
-			log := c.folder.work(fmt.Sprintf("%s-%d.log", a.name, i))
+			log := c.logFile(a, i)
 			if info, statErr := os.Stat(log); statErr == nil && info.Size() == 0 {
 				os.Remove(log)
 			}

@@ -21,10 +21,9 @@ import (
 )
 
 const (
-	maxTries      = 3 // at a run whose task is killed
-	maxTold       = 10
-	gatherEvery   = 30 * time.Second
-	indentedBreak = "\n  "
+	maxTries    = 3 // at a run whose task is killed
+	maxTold     = 10
+	gatherEvery = 30 * time.Second
 )
 
 // ErrInterrupted, as the cause of a context's end, cancels Slurm's jobs. Under any other they go on.
@@ -174,7 +173,12 @@ func (s *sweep) resume(source []byte) error {
 	if n := s.count(done); n > 0 {
 		s.log.Notef("%d of %d runs were done before", n, len(s.runs))
 	} else if !exists(copied) && exists(s.folder.results()) {
-		s.log.Notef("the notebook's code has changed, so every run is done again; the earlier runs' notebooks stay")
+		// The old results must neither pass for the new code's, nor be lost.
+		old := "results-until-" + time.Now().Format("20060102-150405.000") + ".csv"
+		if err := os.Rename(s.folder.results(), filepath.Join(string(s.folder), old)); err != nil {
+			return err
+		}
+		s.log.Notef("the notebook's code has changed, so every run is done again; the earlier results are now %s", old)
 	}
 	return write(copied, source)
 }
@@ -299,7 +303,7 @@ func (s *sweep) settle(r *run) {
 // tell reports the first few runs that are lost, and the first few that fail.
 func (s *sweep) tell(r *run, what string) {
 	if s.told[r.phase]++; s.told[r.phase] <= maxTold {
-		s.log.Notef("%v %s", r.Setting, strings.ReplaceAll(what, "\n", indentedBreak))
+		s.log.Notef("%v %s", r.Setting, strings.ReplaceAll(what, "\n", "\n  "))
 	} else if s.told[r.phase] == maxTold+1 && r.phase == failed {
 		s.log.Notef("more runs have failed; results.csv says why")
 	}
