@@ -93,10 +93,14 @@ def test_each_subscription_is_welcomed_and_sees_all_output(kernel):
         assert [receive()["msg_type"] for _ in range(4)] == ["status", "execute_input", "stream", "status"]
 
 
+UNTIL_RELEASED = 'for { if _, err := os.Stat("released"); err == nil { break }; time.Sleep(time.Millisecond) }'
+
+
 @pytest.mark.parametrize("stop_on_error, later", [(True, "aborted"), (False, "ok")])
-def test_stop_on_error(kernel, stop_on_error, later):
-    cells = ['time.Sleep(300 * time.Millisecond); panic("boom")', "1", "2"]
+def test_stop_on_error(kernel, tmp_path, stop_on_error, later):
+    cells = [UNTIL_RELEASED + '; time.Sleep(300 * time.Millisecond); panic("boom")', "1", "2"]
     requests = [kernel.client.execute(code, stop_on_error=stop_on_error) for code in cells]
+    (tmp_path / "released").touch()
     assert [kernel.answer(r).reply["status"] for r in requests] == ["error", later, later]
     assert kernel.run("3").value == "3"
 
@@ -114,9 +118,10 @@ def test_silent_store_history_and_user_expressions(kernel):
     assert history == [[1, 1, "x := 6"], [1, 2, "nope"]]
 
 
-def test_a_silent_request_does_not_swallow_later_output(kernel):
-    request = kernel.client.execute('go func() { time.Sleep(500 * time.Millisecond); fmt.Print("late") }()')
-    kernel.client.execute("1", silent=True)
+def test_a_silent_request_does_not_swallow_later_output(kernel, tmp_path):
+    request = kernel.client.execute("go func() { " + UNTIL_RELEASED + '; fmt.Print("late") }()')
+    kernel.outputs(kernel.client.execute("1", silent=True))
+    (tmp_path / "released").touch()
     assert next(m for m in kernel.published(request) if m["msg_type"] == "stream")["content"]["text"] == "late"
 
 
