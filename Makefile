@@ -28,7 +28,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 MAKEFLAGS += --no-print-directory
 
 .PHONY: lab test checks bench tools build lint lint-go lint-python test-go test-race test-neon test-python test-slurm cross \
-	other-builds test-later bench-imports bench-numerics bench-kernel bench-loops bench-tagging
+	other-builds test-later bench-cluster bench-imports bench-numerics bench-kernel bench-loops bench-tagging
 
 # The notebooks are copies, so that working in them leaves the checkout clean.
 SET_UP_LAB := go run ./cmd/spkernel install && go run ./cmd/spkernel notebooks .lab
@@ -121,6 +121,7 @@ bench:
 	$(MAKE) bench-imports
 	$(MAKE) bench-numerics
 	$(MAKE) bench-tagging
+	$(MAKE) bench-cluster
 
 # SP_DATA is the folder of the data sets; see docs/auto.md. JOBS="adult penguins" runs only those.
 bench-tables:
@@ -146,3 +147,8 @@ bench-imports: build
 bench-numerics:
 	go build -o .tools/bin/ ./lib/bench
 	$(WITH_PYTHON) bench python install/bench/numerics.py .tools/bin/bench $(if $(JOBS),--jobs $(JOBS))
+
+# This writes 2 GB of temporary files. make bench-cluster JOBS=study runs only that.
+bench-cluster:
+	go build -o .tools/bin/ ./lib/bench
+	install/scripts/with-slurm $(WITH_PYTHON) bench python install/bench/cluster.py .tools/bin/bench $(if $(JOBS),--jobs $(JOBS))

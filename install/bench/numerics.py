@@ -6,9 +6,7 @@ target is only reported.
 """
 
 import argparse
-import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -27,7 +25,7 @@ import numpy as np  # noqa: E402
 import ot  # noqa: E402
 import scipy  # noqa: E402
 import sklearn  # noqa: E402
-from numpy.typing import ArrayLike, NDArray  # noqa: E402
+from library import PAUSE, TURNS, Array, Library, Result, multilabel, require, verdict  # noqa: E402
 from scipy.linalg import blas, cho_factor, cho_solve, eigh, lapack  # noqa: E402
 from sklearn.datasets import load_digits  # noqa: E402
 from sklearn.kernel_approximation import Nystroem  # noqa: E402
@@ -37,42 +35,14 @@ from sklearn.metrics.pairwise import rbf_kernel  # noqa: E402
 from sklearn.model_selection import GridSearchCV  # noqa: E402
 from threadpoolctl import threadpool_info  # noqa: E402
 
-Array = NDArray[Any]
-Result = dict[str, float]
 LAMBDA = 1e-4
 NYSTROM_BYTES = 250e6
-TURNS = 5
-PAUSE = 0.3  # seconds; OpenBLAS's idle threads spin for a while
 
 # The heading of each table, and the rows that the jobs have added to it.
 SAME = ("the same algorithm", "structpred", "peer", "ratio (least to greatest)", "target")
 USUAL = ("the usual tool", *SAME[1:])
 OTHER = ("other measures", "structpred", "beside", "target")
 TABLES: dict[tuple[str, ...], list[tuple[str, ...]]] = {SAME: [], USUAL: [], OTHER: []}
-
-
-class Library:
-    """The Go side, lib/bench, and the folder that it shares with this program."""
-
-    def __init__(self, program: Path, folder: Path) -> None:
-        self.program, self.folder = program, folder
-
-    def give(self, **arrays: ArrayLike) -> None:
-        for name, array in arrays.items():
-            matrix = np.atleast_2d(array)
-            with open(self.folder / name.rstrip("_"), "wb") as file:
-                if matrix.dtype != bool:
-                    np.array(matrix.shape, "<f8").tofile(file)
-                matrix.tofile(file)
-
-    def take(self, name: str = "answer") -> Array:
-        values = np.fromfile(self.folder / name, "<f8")
-        return values[2:].reshape(values[:2].astype(int))
-
-    def run(self, job: str, repeats: int = 1) -> Result:
-        time.sleep(PAUSE)
-        command = [str(self.program), "-repeats", str(repeats), job, str(self.folder)]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 @dataclass
@@ -128,10 +98,6 @@ def row(table: tuple[str, ...], *cells: str) -> None:
     print(line(*cells), file=sys.stderr, flush=True)  # as progress
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
 def report_memory(title: str, runs: list[Result], limit: float) -> None:
     title = f"peak memory beyond the data: {title}"
     if "bytes" not in runs[0]:
@@ -141,20 +107,8 @@ def report_memory(title: str, runs: list[Result], limit: float) -> None:
     row(OTHER, title, f"{peak / 1e6:.0f} MB", "", f"≤ {limit / 1e6:.0f} MB: {verdict(peak <= limit)}")
 
 
-def require(job: str, agree: object) -> None:
-    if not agree:
-        sys.exit(f"{job}: the answers differ")
-
-
 def same_signs(predicted: Array, scores: Array, doubt: float = 1e-7) -> bool:
     return bool(((predicted == (scores > 0)) | (np.abs(scores) < doubt)).all())
-
-
-def multilabel(n: int, d: int, m: int) -> tuple[Array, Array]:
-    rng = np.random.default_rng(0)
-    directions = rng.standard_normal((d, m)) / np.sqrt(d)
-    x = rng.standard_normal((n, d))
-    return x, np.sin(x @ directions) + 0.3 * rng.standard_normal((n, m)) > 0
 
 
 def gemm(lib: Library, n: int = 2000) -> None:

@@ -1,6 +1,6 @@
-// Bench runs one job of the numeric benchmarks. Its driver,
-// install/bench/numerics.py, writes the job's inputs to a folder, runs the same
-// job in Python, and compares the answers that this program leaves there.
+// Bench runs one job of the numeric benchmarks. Its driver, in install/bench,
+// writes the job's inputs to a folder, runs the same job in Python, and
+// compares the answers that this program leaves there.
 //
 //	bench JOB FOLDER
 //
@@ -44,7 +44,7 @@ func main() {
 	flag.Parse()
 	run := jobs[flag.Arg(0)]
 	if run == nil || flag.NArg() != 2 {
-		log.Fatal("usage: bench JOB FOLDER; install/bench/numerics.py runs it")
+		log.Fatal("usage: bench JOB FOLDER; the programs in install/bench run it")
 	}
 	if *profile != "" {
 		check(pprof.StartCPUProfile(must(os.Create(*profile))))

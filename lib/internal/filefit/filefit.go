@@ -32,11 +32,11 @@ import (
 
 // Fit returns a model that has coefficients in place of its training rows.
 func Fit(ctx context.Context, l *model.Learner, paths []string, o reading.Options) (*model.Model, error) {
-	if err := l.Check(); err != nil {
+	if err := cmp.Or(ctx.Err(), l.Check()); err != nil {
 		return nil, err
 	}
 	f := &fit{learner: l}
-	if err := errors.Join(f.takeWeights(), f.takePaths(paths)); err != nil {
+	if err := cmp.Or(f.takeWeights(), f.takePaths(paths)); err != nil {
 		return nil, err
 	}
 	ctx, f.bar = progress.Start(ctx, "fitting to files", 3*len(paths))

@@ -56,7 +56,7 @@ func TestFloat32IsUsedOnlyWhereItIsHarmless(t *testing.T) {
 		}
 
 		estimates := func(f featureRidge) []float64 {
-			check(f.solve(ctx, penalty.Clone(), u))
+			check(f.solve(ctx, penalty.Clone(), u, f.ownMoments))
 			theta, err := linearIn(f.features, f.coefficients)(ctx, inputs[n-200:])
 			check(err)
 			return theta.Data

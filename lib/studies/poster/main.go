@@ -1,7 +1,7 @@
 // Poster prints the multilabel table of the poster on the quadratic surrogate,
 // from fresh fits on Mulan's data sets, beside the published figures.
 //
-//	go run ./lib/studies/poster [-sets birds,scene] [-methods THBM,SSVM,QS] [-pooled]
+//	go run ./lib/studies/poster [-sets birds,scene] [-methods THBM,SSVM,QS] [-pooled] [-slurm 2]
 //
 // The data come from $SP_DATA, or are fetched. Every setting is chosen on the
 // training rows.

@@ -185,6 +185,7 @@ func load_sp() table.Package {
 			"Wasserstein":                sp.Wasserstein,
 			"Wine":                       sp.Wine,
 			"WithProgress":               sp.WithProgress,
+			"WithSlurm":                  sp.WithSlurm,
 			"Within":                     sp.Within,
 			"WordColumn":                 sp.WordColumn,
 			"WordFeatures":               sp.WordFeatures,

@@ -10,13 +10,20 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+
+	"github.com/structpred/structpred/lib/sp"
 )
+
+var workers = flag.Int("slurm", 0, "use so many of Slurm's workers; what follows -- goes to srun")
 
 // Main parses the flags and runs a study. It exits with status 1 if the study
 // fails or is interrupted.
 func Main(run func(ctx context.Context) error) {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	if *workers != 0 {
+		ctx = sp.WithSlurm(ctx, *workers, flag.Args()...)
+	}
 	err := run(ctx)
 	stop()
 	if err != nil {
