@@ -151,7 +151,7 @@ func TestWhatCannotTravelIsRefusedBeforeAnyJob(t *testing.T) {
 	for want, learner := range map[string]sp.Learner[float64, float64]{
 		"infinitely many outputs": sp.Interval(-9, 9).Loss("own", func(z, y float64) float64 { return z * y }).QS(ridge),
 		"its decoder":             l.WithDecoder(func(sp.Weights, []float64) float64 { return 0 }).QS(ridge),
-		"ridge(mine":         l.QS(sp.Ridge(own, 0.1)),
+		"ridge(mine":              l.QS(sp.Ridge(own, 0.1)),
 	} {
 		wantError(t, errorOf(learner.CrossValidate(cluster, curve)), want, "sprepl sweep")
 	}

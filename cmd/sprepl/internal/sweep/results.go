@@ -67,9 +67,10 @@ func (s *sweep) gather() error {
 	t.Columns = append(t.Columns, statusColumn, notebookColumn)
 	for i, r := range s.runs {
 		status, notebook := "not done", ""
-		if r.phase == done {
+		switch r.phase {
+		case done:
 			status, notebook = "done", "runs/"+filepath.Base(s.folder.notebook(r.ID))
-		} else if r.phase == failed {
+		case failed:
 			cause, _, _ := strings.Cut(r.Error, "\n")
 			if status = "failed: " + cause; exists(s.folder.failed(r.ID)) {
 				notebook = "runs/" + filepath.Base(s.folder.failed(r.ID))
