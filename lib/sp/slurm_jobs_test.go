@@ -95,6 +95,23 @@ func TestSlurmJobsEndWithTheProcessThatWaits(t *testing.T) {
 	awaitJobs(t, "", time.Minute)
 }
 
+func TestSlurmJobsCompleteWhenTheProgramEnds(t *testing.T) {
+	if os.Getenv("SP_LEAVE_WORKERS") != "" {
+		must(sp.FScore(3).QS(sp.AutoRidge()).Fit(sp.WithSlurm(context.WithoutCancel(t.Context()), 1, "--comment="+t.Name()), noisySets(1, 50, 4, 3)))
+		return
+	}
+	awaitJobs(t, "", time.Minute)
+	program := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+t.Name())
+	program.Env = append(os.Environ(), "SP_LEAVE_WORKERS=1")
+	if out, err := program.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	awaitJobs(t, "", time.Minute)
+	if jobs := slurmSays(t, "squeue", "--states=all", "--format=%k %T"); !strings.Contains(jobs, t.Name()+" COMPLETED") {
+		t.Errorf("its job did not complete:\n%s", jobs)
+	}
+}
+
 func TestSlurmsOwnReasonIsGiven(t *testing.T) {
 	awaitJobs(t, "", time.Minute)
 	wantError(t, endless(sp.WithSlurm(t.Context(), 2, "--partition=no; such $(place)")), "invalid partition specified: no; such $(place)")
