@@ -62,22 +62,37 @@ func (e *Engine) explain(failure *support.Failure) *Error {
 // describing is how long a value's own Error or String method gets.
 const describing = 2 * time.Second
 
-// contextHint explains a failure that comes of a variable ctx, which hides the
-// cell's own and has ended. It returns "" for any other.
+// contextHint explains a failure that comes of a context which is kept in a
+// variable, and has ended. It returns "" for any other.
 func (e *Engine) contextHint(failure *support.Failure) string {
-	v, _ := e.value("ctx")
-	own, isContext := v.(context.Context)
 	err, isError := failure.Value.(error)
-	if !isContext || !isError {
+	if !isError {
 		return ""
 	}
+	var hints []string
+	for _, def := range e.session.Definitions() {
+		if def.Type != "context.Context" {
+			continue
+		}
+		v, _ := e.value(def.Name)
+		if own, ok := v.(context.Context); !ok || !e.endedWith(own, err) {
+			continue
+		}
+		hides := ""
+		if def.Name == "ctx" {
+			hides = " hides the cell's own and"
+		}
+		hints = append(hints, fmt.Sprintf("%s is a variable of yours, which%s has ended; %[1]s = context.WithoutCancel(%[1]s) makes it usable again", def.Name, hides))
+	}
+	return strings.Join(hints, "\n")
+}
+
+// endedWith may call a cell's own methods, which need not return.
+func (e *Engine) endedWith(own context.Context, err error) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), describing)
 	defer cancel()
 	var ended bool
-	if e.attempt(ctx, func(context.Context) { ended = own.Err() != nil && errors.Is(err, own.Err()) }) != nil || !ended {
-		return ""
-	}
-	return "ctx is a variable of yours, which hides the cell's own and has ended; ctx = context.WithoutCancel(ctx) makes it usable again"
+	return e.attempt(ctx, func(context.Context) { ended = own.Err() != nil && errors.Is(err, own.Err()) }) == nil && ended
 }
 
 // describe prints the value of a panic as the runtime does, but a struct in full.
