@@ -85,7 +85,7 @@ def files(
 
     def draw(n: int) -> tuple[Array, Array]:
         x = rng.standard_normal((n, d))
-        return x, (np.sin(2 * x @ directions) + 0.2 * rng.standard_normal((n, classes))).argmax(axis=1)
+        return x, (np.sin(x @ directions) + 0.2 * rng.standard_normal((n, classes))).argmax(axis=1)
 
     test, truth = draw(20_000)
     lib.give(test=test, gamma=0.5 / d, lambda_=1e-7, centers=float(centers), classes=float(classes))
