@@ -17,6 +17,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
+from string import ascii_lowercase
 from typing import Any
 
 Rows = list[list[str]]
@@ -110,6 +111,16 @@ def penguins(args: argparse.Namespace) -> None:
         row("penguins, 5-fold error", name, f"{error:.3f}", *cost(total, totals["logistic regression"]), verdict)
 
 
+def shifted(text: str, k: int) -> str:
+    """Rename the words by Caesar's cipher, which keeps their lengths."""
+    return text.lower().translate(str.maketrans(ascii_lowercase, ascii_lowercase[k:] + ascii_lowercase[:k]))
+
+
+def lengthened(text: str, k: int) -> str:
+    """Rename the words by an ending, so that ten copies hold 13 times the text."""
+    return re.sub(r"\w+", rf"\g<0>q{ascii_lowercase[k - 1]}", text)
+
+
 def emotions(args: argparse.Namespace) -> None:
     (header, train), (_, test) = (read(args.data / name) for name in EMOTIONS)
     auto = {"Auto": [args.program, "text"]}
@@ -121,12 +132,12 @@ def emotions(args: argparse.Namespace) -> None:
         verdict = goal("0.405 in 0.35 of the time and 160 MB", met) if result is ours else ""
         row("GoEmotions, 1 − F1", name, f"{risk(result, test):.3f}", *cost(result, reference), verdict)
 
-    endings = ["", *(f"q{letter}" for letter in "abcdefghi")]
-    copies = ([re.sub(r"\w+", rf"\g<0>{ending}", text), labels] for ending in endings for text, labels in train)
-    large = race(auto, header, copies, test, 1)["Auto"]
-    met = large["seconds"] <= 12 * ours["seconds"] and large.get("peak", 0) <= 12 * ours.get("peak", 0)
-    verdict = goal("12 times Auto's time and memory", met)
-    row("ten copies, words renamed", "Auto", f"{risk(large, test):.3f}", *cost(large, ours), verdict)
+    for how, rename in (("letters shifted", shifted), ("words lengthened", lengthened)):
+        copies = ([rename(text, k) if k else text, labels] for k in range(10) for text, labels in train)
+        large = race(auto, header, copies, test, 1)["Auto"]
+        met = large["seconds"] <= 12 * ours["seconds"] and large.get("peak", 0) <= 12 * ours.get("peak", 0)
+        verdict = goal("12 times Auto's time and memory", met)
+        row(f"ten copies, {how}", "Auto", f"{risk(large, test):.3f}", *cost(large, ours), verdict)
 
 
 def main() -> None:
