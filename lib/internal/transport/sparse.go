@@ -69,7 +69,8 @@ func (h *share) list() bool {
 				h.columns, h.values = append(h.columns, int32(j)), append(h.values, value)
 			}
 		}
-		if h.ends = append(h.ends, len(h.values)); listedOneIn*len(h.values) > h.s.Rows*h.s.Cols {
+		allowance := min(h.s.Rows, 16+2*i) // in rows, so that a dense kernel is given up after a few
+		if h.ends = append(h.ends, len(h.values)); listedOneIn*len(h.values) > allowance*h.s.Cols {
 			return false
 		}
 	}
