@@ -57,7 +57,11 @@ func Size(ctx context.Context) int {
 	return 0
 }
 
+// acquire waits for the pool's turn, which the caller holds unless there is an error.
 func (p *pool) acquire(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	select {
 	case p.turn <- struct{}{}:
 	case <-ctx.Done():

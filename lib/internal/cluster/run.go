@@ -59,7 +59,7 @@ func (p *pool) run(ctx context.Context, job *opening, n int, encode func(int) ([
 	if p.fault != nil {
 		return Error{p.fault}
 	}
-	if err := cmp.Or(ctx.Err(), p.acquire(ctx)); err != nil {
+	if err := p.acquire(ctx); err != nil {
 		return err
 	}
 	defer p.yield()
