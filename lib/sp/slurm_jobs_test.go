@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -133,4 +134,13 @@ func TestSlurmsOwnReasonIsGiven(t *testing.T) {
 		}
 	})
 	wantError(t, endless(killer), "3 workers were lost", "CANCELLED")
+}
+
+func TestSlurmKeepsAWorkersStreams(t *testing.T) {
+	awaitJobs(t, "", time.Minute)
+	log := filepath.Join(t.TempDir(), "log")
+	t.Setenv("SLURM_STDOUTMODE", log)
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	crossValidatesAlike(t, sp.WithSlurm(ctx, 1, "--output="+log, "--input=none"), sp.Hamming(3).QS(sp.NearestNeighbors(3)), noisySets(1, 30, 3, 3))
 }

@@ -52,7 +52,10 @@ func start(args []string) (*worker, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	w := &worker{name: "structpred-" + strings.ToLower(rand.Text()[:10]), stop: stop, greeted: make(chan struct{}), ended: make(chan struct{})}
 	// The last of two options wins. Inside an allocation, --exact leaves the other cores to the other workers.
-	args = slices.Concat(args, []string{"--nodes=1", "--ntasks=1", "--exact", "--job-name=" + w.name, program, workerArgument})
+	// With its input or output in a file, a worker would hold its node and never be heard.
+	args = slices.Concat(args, []string{
+		"--nodes=1", "--ntasks=1", "--exact", "--input=all", "--output=all", "--job-name=" + w.name, program, workerArgument,
+	})
 	cmd, err := slurm.Command(ctx, "srun", args...)
 	if err == nil {
 		err = w.launch(cmd)
