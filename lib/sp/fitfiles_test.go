@@ -68,6 +68,27 @@ func TestFitFilesIsFitOnTheJoinedFiles(t *testing.T) { fitsEveryKindOfLabel(t, t
 
 func TestSlurmFitsFiles(t *testing.T) { fitsEveryKindOfLabel(t, onWorkers(t)) }
 
+// Whole numbers from 0 keep their values only if all the files have no other labels.
+func TestFitFilesNumbersLabelsAsTheJoinedFilesDo(t *testing.T) {
+	for count, names := range map[int][][]string{2: {{"-1", "+1"}, {"2", "none"}, {"1", "2000"}}, 4: {{"1", "3"}, {"3", "0"}}} {
+		for _, pair := range names {
+			label := func(rising float64) string { return pair[int(rising+0.12005)] } // the first file has one, and the others the other
+			fitsFilesAsJoined(t, t.Context(), sp.Classes(count).ZeroOne(), sp.ReadClasses, "class", label)
+		}
+	}
+	fitsFilesAsJoined(t, t.Context(), sp.Hamming(2), sp.ReadLabelSets, "labels", func(r float64) string { return []string{"2;other", "2"}[int(r+0.12005)] })
+}
+
+func TestFitFilesOffersNoOptionThatItRefuses(t *testing.T) {
+	l := sp.Squared().QS(sp.Nystrom(sp.Gaussian(1), 0.1, 5))
+	for _, rows := range []string{"1,2,3\n1,,3\n", "1,2,3\n1,2,\n", "1,2,3\n1,x,3\n", "1,x,3\n2,y,3\n"} {
+		_, err := l.FitFiles(t.Context(), []string{writeDataFile(t, "bad.csv", "a,b,target\n"+rows)})
+		if err == nil || strings.Contains(err.Error(), "AutoColumns") || strings.Contains(err.Error(), "OneHot") {
+			t.Errorf("%q: got %v", rows, err)
+		}
+	}
+}
+
 func TestFitFilesTakesFilesAsTheyAreSaved(t *testing.T) {
 	shards, joined := shardedFiles(t, "class", className)
 	data, l := must(sp.ReadClasses(joined)), sp.Classes(3).ZeroOne().QS(sp.Nystrom(sp.Gaussian(0.5), 1e-3, 30)).Standardized()

@@ -28,10 +28,13 @@ func (t *Table) aboutGaps(r role) string {
 	return "it must not be read as 0" + t.offerAutoColumns("imputes and flags gaps")
 }
 
+// trainsInBlocks reports whether the table is a block of training rows, whose features can only be numbers.
+func (t *Table) trainsInBlocks() bool { return t.visit != nil && t.request.Kind != Unlabeled }
+
 // offerAutoColumns says what that option does, where it can be given.
 func (t *Table) offerAutoColumns(does string) string {
 	switch r := t.request; {
-	case r.HasParts() || t.lists:
+	case r.HasParts() || t.lists || t.trainsInBlocks():
 	case r.FeatureCount > 0 || len(r.Features) > 0:
 		return "; sp.AutoColumns() on the training file " + does
 	case r.Kind != Unlabeled:
@@ -58,10 +61,13 @@ func (b *builder) numberError(s *sink, err error) error {
 	case s.role == asLabel:
 		return fmt.Errorf("%s %w; if this line is data, %s", s.title(), err, whichLabels)
 	}
-	hint := ""
+	options, hint := "sp.OneHot, sp.SkipColumns", ""
+	if b.t.trainsInBlocks() {
+		options = "sp.SkipColumns"
+	}
 	if b.notation != nil {
 		hint = "; if this line is not data, give sp.Header(true) or sp.SkipLines(n)"
 	}
-	return fmt.Errorf("%s %w; for a column of text give sp.OneHot, sp.SkipColumns or sp.LabelColumns with its name%s%s",
-		s.title(), err, b.t.offerAutoColumns("takes a table as it comes"), hint)
+	return fmt.Errorf("%s %w; for a column of text give %s or sp.LabelColumns with its name%s%s",
+		s.title(), err, options, b.t.offerAutoColumns("takes a table as it comes"), hint)
 }

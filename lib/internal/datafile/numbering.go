@@ -108,7 +108,8 @@ func (t *Table) newNumbering(what string, used []string, ordered bool, keepUpTo 
 	default:
 		n.key = chooseKey(nil, used)
 	}
-	if len(n.names) == 0 {
+	chosen := len(n.names) == 0
+	if chosen {
 		if err := checkSize(1, count); err != nil {
 			return n, t.Error(err)
 		}
@@ -126,6 +127,9 @@ func (t *Table) newNumbering(what string, used []string, ordered bool, keepUpTo 
 	}
 	if len(n.index) < len(n.names) {
 		return n, t.Error(fmt.Errorf("the names %s are not all different", mentionAll(n.names)))
+	}
+	if chosen && count == 0 && t.visit != nil {
+		n.blankUnused(used)
 	}
 	return n, nil
 }
@@ -210,16 +214,51 @@ func (t *Table) labelOrder(count int) (names []string, columns []int, err error)
 	return slices.Clone(wanted), columns, nil
 }
 
-// MergeNames returns the names of the labels of two files together. They are sorted,
-// unless one list has them all.
-func MergeNames(first, second []string) []string {
-	all := slices.Concat(first, second)
-	sortNames(all)
-	switch all = slices.Compact(all); len(all) {
-	case len(first):
-		return first
-	case len(second):
-		return second
+// blankUnused empties the names that only fill the gaps between the numbers in use.
+func (n numbering) blankUnused(used []string) {
+	inUse := make([]bool, len(n.names))
+	for _, name := range used {
+		inUse[n.index[n.key(name)]] = true
 	}
-	return all
+	for k := range n.names {
+		if !inUse[k] {
+			n.names[k] = ""
+		}
+	}
+}
+
+// keepsNumbers reports whether each name is its own number, or a blank.
+func keepsNumbers(names []string) bool {
+	for k, name := range names {
+		if name != "" && name != strconv.Itoa(k) {
+			return false
+		}
+	}
+	return true
+}
+
+// MergeNames returns the names of the labels of several streams together. Numbers keep
+// their values if they do in each. Other names are sorted, unless one list has them all.
+func MergeNames(lists [][]string) (names []string) {
+	longest, kept := 0, true
+	for _, list := range lists {
+		if longest = max(longest, len(list)); keepsNumbers(list) {
+			list = slices.DeleteFunc(slices.Clone(list), func(name string) bool { return name == "" })
+		} else {
+			kept = false
+		}
+		all := slices.Concat(names, list)
+		sortNames(all)
+		switch all = slices.Compact(all); len(all) {
+		case len(names):
+		case len(list):
+			names = list
+		default:
+			names = all
+		}
+	}
+	if kept && longest > 0 {
+		return numerals(0, longest)
+	}
+	return names
 }

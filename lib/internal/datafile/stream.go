@@ -16,7 +16,8 @@ const (
 // Stream reads rows a block at a time, so that memory does not grow with their
 // number. The request should fix the features. The table that visit gets is good
 // until the next block. Unless the request fixes the names of the labels, they are
-// those of all the blocks so far.
+// those of all the blocks so far, with a blank for each number that none has used: only
+// MergeNames can tell whether that is a label.
 //
 // The parts of inputs, arrays in Fortran's order, SciPy's matrices and archives that come through a
 // pipe have to be held whole.

@@ -134,12 +134,13 @@ func (f *fit) survey(ctx context.Context) error {
 		return err
 	}
 	var tally scale.Tally
-	var names []string
+	lists := make([][]string, len(found))
 	for k, s := range found {
 		f.files[k].Rows, f.rows = s.Rows, f.rows+s.Rows
-		names = datafile.MergeNames(names, s.Names)
+		lists[k] = s.Names
 		tally.Add(s.Tally)
 	}
+	names := datafile.MergeNames(lists)
 	if l := f.learner.Loss; l.Labels.Type == output.Class && len(names) > l.Labels.Shape.Size {
 		return fmt.Errorf("the files have %d classes, %.8q, but %s has %d", len(names), names[:min(len(names), 10)], l.Name, l.Labels.Shape.Size)
 	}
