@@ -75,6 +75,20 @@ func TestPlainColumnsAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestAccentsHaveOneSpelling(t *testing.T) {
+	const whole, apart = "caf\u00e9", "cafe\u0301"
+	read, err := ReadTagged(t.Context(), file(t, "a.txt", apart+"\t"+whole+"\n"+whole+"\t"+apart+"\n"), Options{}, Columns{}, nil)
+	held, other := Tagged([][]string{{apart, whole}}, [][]string{{whole, apart}}, nil)
+	if err := errors.Join(err, other); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []*Corpus{read, held} {
+		if got := describe(c); got != strings.Repeat(whole+"/"+whole+" ", 2)+"¶" {
+			t.Errorf("got %+q", got)
+		}
+	}
+}
+
 func TestUniversal(t *testing.T) {
 	for _, content := range []string{universal, strings.ReplaceAll(universal, "\t", "  "), strings.ReplaceAll(universal, "\n", "\t\r\n"),
 		strings.NewReplacer("\n2\t", "\n\n2.0\t", "\t3\t", "\t3.0\t").Replace(universal)} {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/structpred/structpred/lib/internal/deptree"
 	"github.com/structpred/structpred/lib/internal/words"
 )
@@ -38,10 +40,11 @@ const missing = "_"
 // A pool keeps one copy of each string, so that a corpus does not hold on to its lines.
 type pool map[string]string
 
+// column composes accents that were typed as separate marks, so that a word has one spelling.
 func (p pool) column(b *Block, column int) []string {
 	values := make([]string, b.Len())
 	for t := range values {
-		if values[t] = *b.cell(t, column); p == nil {
+		if values[t] = norm.NFC.String(*b.cell(t, column)); p == nil {
 			continue
 		}
 		kept, ok := p[values[t]]
@@ -117,6 +120,7 @@ type numbering struct {
 func newNumbering(names []string) (*numbering, error) {
 	n := &numbering{names: slices.Clone(names), numbers: map[string]int{}, given: names != nil}
 	for i, name := range names {
+		name = norm.NFC.String(name)
 		if _, twice := n.numbers[name]; twice {
 			return nil, fmt.Errorf("the label %q is named twice", name)
 		}
@@ -126,6 +130,7 @@ func newNumbering(names []string) (*numbering, error) {
 }
 
 func (n *numbering) number(name, what string) (int, error) {
+	name = norm.NFC.String(name)
 	number, ok := n.numbers[name]
 	switch {
 	case ok:

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/structpred/structpred/lib/internal/dataset"
 	"github.com/structpred/structpred/lib/internal/order"
 	"github.com/structpred/structpred/lib/internal/result"
@@ -105,7 +107,11 @@ func Tagged(sentences, tags [][]string, names []string) (*Corpus, error) {
 		if len(s) == 0 || len(s) > MaxWords {
 			return nil, fmt.Errorf("sentence %d has %d words, want 1 to %d", i, len(s), MaxWords)
 		}
-		if c.Sentences = append(c.Sentences, words.Sentence{Words: slices.Clone(s)}); tags == nil {
+		composed := make([]string, len(s))
+		for t, word := range s {
+			composed[t] = norm.NFC.String(word)
+		}
+		if c.Sentences = append(c.Sentences, words.Sentence{Words: composed}); tags == nil {
 			continue
 		}
 		if len(tags[i]) != len(s) {
