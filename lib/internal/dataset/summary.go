@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/structpred/structpred/lib/internal/output"
 	"github.com/structpred/structpred/lib/internal/result"
 )
@@ -58,7 +60,7 @@ func (h Header) Notes() (notes []string) {
 	}
 	seen := map[string]string{}
 	for _, name := range h.LabelNames {
-		key := strings.TrimSuffix(strings.ToLower(name), ".")
+		key := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
 		if other, ok := seen[key]; ok && h.Origin.Fields != nil {
 			return append(notes, fmt.Sprintf("%q and %q are taken for different labels", other, name))
 		}
