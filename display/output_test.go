@@ -98,3 +98,10 @@ func TestShowTakesACallsResultsAsTheyCome(t *testing.T) {
 		t.Errorf("got %v and %v, and showed %+v", good, bad, got)
 	}
 }
+
+func TestProgressKeepsSlurmsReasonInANarrowTerminal(t *testing.T) {
+	p := sp.Progress{Task: "cross-validating", Total: 40, Status: "40 queued, 0 running, 0 done (PartitionConfig)"}
+	if got := progressBundle(p, time.Minute, Device{}).Data[mimeText]; !strings.Contains(got, p.Status) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -70,8 +70,8 @@ func progressBundle(p sp.Progress, elapsed time.Duration, dev Device) Bundle {
 	} else if p.Done > 0 {
 		status = fmt.Sprintf("step %d, %s", p.Done, status)
 	}
-	if p.Status != "" {
-		status = p.Status + "; " + status
+	if p.Status != "" { // its words tell more than the bar, and a terminal has no room for both
+		bar, status = "", p.Status+"; "+status
 	}
 	// A line that reached the last column would wrap, and could not be redrawn.
 	b := textBundle(figure.Shorten(task+" "+bar+status+latest(p.Live), dev.terminal().Width-1))
