@@ -116,6 +116,9 @@ func TestFitFilesNamesWhatItCannotDo(t *testing.T) {
 	with := func(content string) []string { return append(shards[:1:1], writeDataFile(t, "bad.csv", content)) }
 	wantError(t, errorOf(l.FitFiles(t.Context(), nil)), "empty")
 	wantError(t, errorOf(l.FitFiles(t.Context(), []string{shards[0], shards[0]})), "listed twice")
+	if link := filepath.Join(t.TempDir(), "latest.csv"); os.Symlink(shards[0], link) == nil {
+		wantError(t, errorOf(l.FitFiles(t.Context(), []string{shards[0], link})), "listed twice")
+	}
 	wantError(t, errorOf(l.FitFiles(t.Context(), []string{t.TempDir()})), "not a plain file")
 	wantError(t, errorOf(l.FitFiles(t.Context(), with("a,target\n1,2\n"))), "bad.csv", `"b"`)
 	wantError(t, errorOf(l.FitFiles(t.Context(), with("a,b,target\n1,2,3\n1,,3\n"))), "bad.csv", "line 3")

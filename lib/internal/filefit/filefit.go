@@ -97,10 +97,14 @@ func (f *fit) takePaths(paths []string) error {
 		if path, err = filepath.Abs(path); err != nil {
 			return err
 		}
-		if seen[path] {
-			return fmt.Errorf("%s is listed twice", path)
+		target, err := filepath.EvalSymlinks(path)
+		if err != nil {
+			return err
 		}
-		f.files, seen[path] = append(f.files, file{Path: path}), true
+		if seen[target] {
+			return fmt.Errorf("%s is listed twice", target)
+		}
+		f.files, seen[target] = append(f.files, file{Path: path}), true
 	}
 	return nil
 }
