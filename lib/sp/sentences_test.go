@@ -262,3 +262,12 @@ func TestStoredModelsOfSentences(t *testing.T) {
 		}
 	}
 }
+
+func TestTagsThatDifferOnlyInCaseAreNoted(t *testing.T) {
+	for tag, want := range map[string]bool{"noun": true, "VERB": false} {
+		data := must(sp.ReadTagged(writeDataFile(t, "tags.conll", "The DET\ncat NOUN\n\nA DET\ndog "+tag+"\n")))
+		if got := fmt.Sprint(data); strings.Contains(got, "taken for different labels") != want {
+			t.Errorf("with %s, got %s", tag, got)
+		}
+	}
+}

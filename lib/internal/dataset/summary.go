@@ -43,25 +43,24 @@ func (d Data) Summary(labels output.Type) result.Summary {
 	if source, ok := d.Source.(Describable); ok {
 		source.Describe(&s)
 	}
-	s.Notes = append(s.Notes, d.Notes()...)
+	s.Notes = append(s.Notes, d.notes()...)
 	return s
 }
 
-// Notes tells of the rows that were left out of a table, and of its labels that
-// differ only in their spelling.
-func (h Header) Notes() (notes []string) {
+// notes tells of the rows that were left out of a table, and of the labels of a table
+// or of sentences that differ only in their spelling.
+func (d Data) notes() (notes []string) {
+	origin := cmp.Or(d.Origin, &Origin{})
 	switch {
-	case h.Origin == nil:
-		return nil
-	case h.Origin.Unlabeled == 1:
+	case origin.Unlabeled == 1:
 		notes = append(notes, "1 row of the file has no label, and is left out")
-	case h.Origin.Unlabeled > 1:
-		notes = append(notes, fmt.Sprintf("%d rows of the file have no label, and are left out", h.Origin.Unlabeled))
+	case origin.Unlabeled > 1:
+		notes = append(notes, fmt.Sprintf("%d rows of the file have no label, and are left out", origin.Unlabeled))
 	}
 	seen := map[string]string{}
-	for _, name := range h.LabelNames {
+	for _, name := range d.LabelNames {
 		key := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
-		if other, ok := seen[key]; ok && h.Origin.Fields != nil {
+		if other, ok := seen[key]; ok && (origin.Fields != nil || d.Source != nil) {
 			return append(notes, fmt.Sprintf("%q and %q are taken for different labels", other, name))
 		}
 		seen[key] = name
