@@ -57,10 +57,13 @@ func (d Data) notes() (notes []string) {
 	case origin.Unlabeled > 1:
 		notes = append(notes, fmt.Sprintf("%d rows of the file have no label, and are left out", origin.Unlabeled))
 	}
+	if origin.Fields == nil && d.Source == nil {
+		return notes
+	}
 	seen := map[string]string{}
 	for _, name := range d.LabelNames {
 		key := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
-		if other, ok := seen[key]; ok && (origin.Fields != nil || d.Source != nil) {
+		if other, ok := seen[key]; ok {
 			return append(notes, fmt.Sprintf("%q and %q are taken for different labels", other, name))
 		}
 		seen[key] = name
